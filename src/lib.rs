@@ -1,0 +1,4 @@
+//! A terminal debugger for Java class loading. `docs/architecture.md` is the map.
+
+pub mod classfile;
+pub mod vm;

@@ -1,0 +1,76 @@
+//! What a VM starts from: a `java` command line after the launcher has read it.
+
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, Default)]
+pub struct Config {
+    /// The `java.home` property: for a JDK 8, its `jre` folder.
+    pub java_home: PathBuf,
+    /// The feature release: 8, 11, 17 and so on.
+    pub java_version: u32,
+    /// System properties, where a later one wins: `-D`, `java.class.path`, `sun.java.command`, `sun.java.launcher`,
+    /// and the `jdk.module.*` ones that stand for module options.
+    pub properties: Vec<(String, String)>,
+    /// The options that `java` would hand to HotSpot, as `RuntimeMXBean.getInputArguments` reports them.
+    pub vm_arguments: Vec<String>,
+    pub main: Main,
+    pub arguments: Vec<String>,
+    pub boot_path: BootPathOptions,
+    pub assertions: Assertions,
+    pub verify: Verify,
+    pub enable_preview: bool,
+    /// `-Xmx`, in bytes.
+    pub max_heap: Option<u64>,
+    /// `-Xss`, in bytes.
+    pub stack_size: Option<u64>,
+    /// `-Xnoclassgc`.
+    pub keep_classes: bool,
+    /// `-verbose:class` or `-Xlog:class+load`.
+    pub log_class_loads: bool,
+    /// Picks the thread schedule.
+    pub seed: u64,
+}
+
+/// What `LauncherHelper.checkAndLoadMain` is given.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Main {
+    Class(String),
+    Jar(String),
+    /// `module` or `module/class`.
+    Module(String),
+}
+
+impl Default for Main {
+    fn default() -> Main {
+        Main::Class(String::new())
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct BootPathOptions {
+    /// `-Xbootclasspath:`, on JDK 8.
+    pub replace: Option<Vec<PathBuf>>,
+    /// `-Xbootclasspath/p:`, on JDK 8.
+    pub prepend: Vec<PathBuf>,
+    /// `-Xbootclasspath/a:`.
+    pub append: Vec<PathBuf>,
+}
+
+/// `-ea`, `-da`, `-esa` and `-dsa`. Names have dots, the unnamed package is empty, and a later entry wins.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Assertions {
+    pub default: bool,
+    pub system: bool,
+    pub classes: Vec<(String, bool)>,
+    pub packages: Vec<(String, bool)>,
+}
+
+/// Whose classes are checked and verified.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Verify {
+    None,
+    /// All but the bootstrap loader's.
+    #[default]
+    Remote,
+    All,
+}

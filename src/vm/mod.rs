@@ -1,0 +1,3 @@
+//! The stepping JVM.
+
+pub mod config;
