@@ -1,4 +1,5 @@
 //! A terminal debugger for Java class loading. `docs/architecture.md` is the map.
 
 pub mod classfile;
+pub mod classpath;
 pub mod vm;

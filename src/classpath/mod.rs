@@ -1,0 +1,44 @@
+//! Where class files come from: a [`Jdk`], its run-time image ([`JImage`]), and folders and jars ([`Container`]).
+
+mod compression;
+mod container;
+mod error;
+mod jdk;
+mod jimage;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use bytes::Bytes;
+
+pub use container::Container;
+pub use error::Error;
+pub use jdk::Jdk;
+pub use jimage::JImage;
+
+/// The most that one entry of a folder or jar, or one compressed resource of an image, may hold: 256 MiB.
+pub const MAX_ENTRY_SIZE: u64 = 256 << 20;
+
+fn map(path: &Path) -> io::Result<Bytes> {
+    // Opening a pipe would wait for its writer.
+    if !path.metadata()?.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    // SAFETY: the mapping is only read, and each read is checked against its length. Like HotSpot, we rely on nobody
+    // rewriting the archive in place while it is in use.
+    Ok(Bytes::from_owner(unsafe { memmap2::Mmap::map(&File::open(path)?) }?))
+}
+
+/// Reads content that is said to have `size` bytes, and never much more than that, whatever it really inflates to.
+fn read_sized(content: impl Read, size: u64) -> io::Result<Bytes> {
+    if size > MAX_ENTRY_SIZE {
+        return Err(io::Error::other(format!("its {size} bytes are over the limit of {} MiB", MAX_ENTRY_SIZE >> 20)));
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    content.take(size + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 != size {
+        return Err(io::Error::other(format!("it does not have its stated size of {size} bytes")));
+    }
+    Ok(bytes.into())
+}

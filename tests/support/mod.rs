@@ -1,0 +1,63 @@
+//! What the integration tests share: the JDKs to test on, and compiled Java.
+
+// Each test binary uses only some of these.
+#![allow(dead_code)]
+
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use classwalk::classpath::Jdk;
+
+/// Every JDK on this machine that has `javac`, one for each release, oldest first.
+pub fn jdks() -> &'static [Jdk] {
+    static JDKS: LazyLock<Vec<Jdk>> = LazyLock::new(|| {
+        let mut jdks = vec![Jdk::locate(None).unwrap_or_else(|error| panic!("{error}"))];
+        jdks.extend(Jdk::installed());
+        jdks.retain(|jdk| jdk.tool("javac").is_file());
+        jdks.sort_by_key(|jdk| jdk.version);
+        jdks.dedup_by_key(|jdk| jdk.version);
+        assert!(!jdks.is_empty(), "the tests need a JDK with javac");
+        for absent in [8, 11, 17, 21, 25].into_iter().filter(|&version| jdks.iter().all(|jdk| jdk.version != version)) {
+            // The test harness would swallow `eprintln!`.
+            writeln!(std::io::stderr(), "skipping JDK {absent}: it is not installed").unwrap();
+        }
+        jdks
+    });
+    &JDKS
+}
+
+pub fn newest_jdk() -> &'static Jdk {
+    jdks().last().unwrap()
+}
+
+/// Writes `(relative path, content)` pairs under a folder.
+pub fn write_files(folder: &Path, files: &[(&str, &str)]) {
+    for (name, content) in files {
+        let path = folder.join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+}
+
+/// How a process ended.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn run(command: &mut Command) -> Outcome {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    Outcome { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+/// The standard output of a command that must succeed.
+pub fn stdout(command: &mut Command) -> String {
+    let outcome = run(command);
+    assert_eq!(outcome.code, Some(0), "{command:?}\n{}{}", outcome.stdout, outcome.stderr);
+    outcome.stdout
+}
