@@ -2,4 +2,5 @@
 
 pub mod classfile;
 pub mod classpath;
+pub mod launch;
 pub mod vm;

@@ -87,6 +87,11 @@ impl Jdk {
         Jdk::at(real.ancestors().nth(2).unwrap_or(&real))
     }
 
+    /// The JDK that typing `java` would run, where that can be told.
+    pub fn on_path() -> Option<Jdk> {
+        Jdk::of_launcher(&launchers_on_path().next()?).ok()
+    }
+
     /// One JDK for each feature release on this machine, oldest first. One with `javac` is preferred.
     pub fn installed() -> Vec<Jdk> {
         let mut homes: Vec<_> =

@@ -4,11 +4,13 @@
 #![allow(dead_code)]
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
 use classwalk::classpath::Jdk;
+use classwalk::launch::compile::{Compiler, Unit};
+use classwalk::launch::{self, Environment, Launch, Program, Request};
 
 /// Every JDK on this machine that has `javac`, one for each release, oldest first.
 pub fn jdks() -> &'static [Jdk] {
@@ -30,6 +32,41 @@ pub fn jdks() -> &'static [Jdk] {
 
 pub fn newest_jdk() -> &'static Jdk {
     jdks().last().unwrap()
+}
+
+/// No Java variables, and a cache under `target`, so that tests neither read nor touch the user's.
+pub fn environment() -> Environment {
+    Environment { cache: Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("javac")), ..Environment::default() }
+}
+
+/// The folder of classes that `javac -g` makes of `(relative path, text)` pairs. It is cached and shared: only read it.
+pub fn compile(jdk: &Jdk, sources: &[(&str, &str)]) -> PathBuf {
+    compile_with(jdk, &[], sources)
+}
+
+pub fn compile_with(jdk: &Jdk, options: &[&str], sources: &[(&str, &str)]) -> PathBuf {
+    let sources = sources.iter().map(|&(path, text)| (path.to_owned(), text.to_owned())).collect();
+    let unit = Unit { name: "classes".to_owned(), sources, options: strings(options), uses: Vec::new() };
+    let build = Compiler::new(jdk, &environment()).compile(&[unit]);
+    build.unwrap_or_else(|error| panic!("{error}")).classes("classes")
+}
+
+/// What `java ARGUMENTS` would run. Its `java_command()` does so on HotSpot.
+pub fn launch(jdk: &Jdk, arguments: &[&str]) -> Launch {
+    prepare(jdk, Program::JavaArgs(strings(arguments)))
+}
+
+pub fn sample(jdk: &Jdk, name: &str) -> Launch {
+    prepare(jdk, Program::Sample(name.to_owned()))
+}
+
+fn prepare(jdk: &Jdk, program: Program) -> Launch {
+    let request = Request { java_home: Some(jdk.home.clone()), program, seed: 0 };
+    launch::prepare_in(request, &environment()).unwrap_or_else(|error| panic!("JDK {}: {error}", jdk.version))
+}
+
+pub fn strings(words: &[&str]) -> Vec<String> {
+    words.iter().map(|&word| word.to_owned()).collect()
 }
 
 /// Writes `(relative path, content)` pairs under a folder.

@@ -1,0 +1,60 @@
+use std::io;
+use std::path::PathBuf;
+use std::process::Output;
+
+use super::samples;
+use crate::classpath;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// `java` would not run this either. The text is its own, or javac's, and complete.
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Jdk(#[from] classpath::Error),
+    #[error("cannot honour {option:?}: {reason}")]
+    Unsupported { option: String, reason: &'static str },
+    #[error(
+        "there is no sample {0:?}. The samples are: {names}",
+        names = samples::all().iter().map(|sample| sample.name).collect::<Vec<_>>().join(", ")
+    )]
+    UnknownSample(String),
+    #[error("cannot run {path:?}: {cause}. Compiling needs a full JDK, not a JRE: name one with --java-home DIR")]
+    NoJavac { path: PathBuf, cause: io::Error },
+    #[error("there is no folder to compile into: set HOME or XDG_CACHE_HOME")]
+    NoCache,
+    #[error("cannot compile into {path:?}: {cause}. XDG_CACHE_HOME names another place")]
+    Cache { path: PathBuf, cause: io::Error },
+    #[error("{0:?} cannot be on a class path, because its name has a colon or is not UTF-8")]
+    BadClassPathEntry(PathBuf),
+}
+
+impl Error {
+    /// 1 where `java` itself fails with 1, and 2 for our own failures.
+    pub fn exit_code(&self) -> u8 {
+        if matches!(self, Error::Refused(_)) { 1 } else { 2 }
+    }
+
+    pub(super) fn refused(message: impl AsRef<str>) -> Error {
+        Error::Refused(printable(message.as_ref().trim()))
+    }
+
+    /// A refusal that `java` leaves to HotSpot.
+    pub(super) fn refused_by_vm(message: impl AsRef<str>) -> Error {
+        Error::refused(format!(
+            "{}\nError: Could not create the Java Virtual Machine.\n\
+             Error: A fatal exception has occurred. Program will exit.",
+            message.as_ref()
+        ))
+    }
+}
+
+/// All that a tool printed.
+pub(super) fn transcript(output: &Output) -> String {
+    String::from_utf8_lossy(&[output.stdout.as_slice(), &output.stderr].concat()).into_owned()
+}
+
+/// Messages quote sources and arguments, which must not act on a terminal.
+pub(super) fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}")
+}
