@@ -99,16 +99,21 @@ impl ClassFile {
     pub fn code(&self, method: &Member) -> Result<Option<Code<'_>>, Error> {
         let Some(body) = self.attribute(method.attributes, "Code") else { return Ok(None) };
         let mut r = self.reader(body);
-        let (max_stack, max_locals, length) = if (self.major_version, self.minor_version) < (45, 3) {
-            (r.u8()?.into(), r.u8()?.into(), r.u16()?.into())
-        } else {
-            (r.u16()?, r.u16()?, r.u32()?)
-        };
+        let (max_stack, max_locals, length) = self.read_code_sizes(&mut r)?;
         let span = r.skip(length as usize)?;
         let handlers =
             r.list(|r| Ok(Handler { start: r.u16()?, end: r.u16()?, target: r.u16()?, catch_type: r.index()? }))?;
         let attributes = Attributes::read(&mut r)?;
         Ok(Some(Code { max_stack, max_locals, bytes: self.slice(span), span, handlers, attributes }))
+    }
+
+    /// What a `Code` attribute starts with: `max_stack`, `max_locals` and the code's length.
+    pub fn read_code_sizes(&self, r: &mut Reader) -> Result<(u16, u16, u32), Error> {
+        Ok(if (self.major_version, self.minor_version) < (45, 3) {
+            (r.u8()?.into(), r.u8()?.into(), r.u16()?.into())
+        } else {
+            (r.u16()?, r.u16()?, r.u32()?)
+        })
     }
 
     /// The rows of every attribute with this name, where each is a counted list.

@@ -26,4 +26,8 @@ pub enum Defect {
     UnknownOpcode(u8),
     #[error("opcode {0} has impossible operands")]
     BadOperands(u8),
+    #[error("stack map frame type {0} is reserved")]
+    ReservedFrameType(u8),
+    #[error("unknown verification type {0}")]
+    UnknownVerificationType(u8),
 }

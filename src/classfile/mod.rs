@@ -11,6 +11,7 @@ pub mod mutf8;
 pub mod opcode;
 mod pool;
 mod reader;
+pub mod stack_map;
 
 use std::borrow::Cow;
 

@@ -1,3 +1,5 @@
 //! The stepping JVM.
 
 pub mod config;
+pub mod format;
+pub mod verifier;
