@@ -2,5 +2,6 @@
 
 pub mod classfile;
 pub mod classpath;
+pub mod explorer;
 pub mod launch;
 pub mod vm;

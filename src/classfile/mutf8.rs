@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
+
 const FIRST_SURROGATE: u32 = 0xD800;
 const FIRST_STAND_IN: u32 = 0x10_F800;
 
@@ -44,6 +46,19 @@ pub fn name_to_units(name: &str) -> Vec<u16> {
         }
     }
     units
+}
+
+/// `Character.isJavaIdentifierStart` for the first character of a name, and `isJavaIdentifierPart` for the others.
+pub fn is_identifier_char(c: char, is_first: bool) -> bool {
+    use GeneralCategory::*;
+    c.is_ascii_alphabetic()
+        || match c.general_category() {
+            UppercaseLetter | LowercaseLetter | TitlecaseLetter | ModifierLetter | OtherLetter => true,
+            LetterNumber | CurrencySymbol | ConnectorPunctuation => true,
+            DecimalNumber | SpacingMark | NonspacingMark | Format => !is_first,
+            Control => !is_first && !matches!(c, '\t'..='\r' | '\u{1C}'..='\u{1F}'),
+            _ => false,
+        }
 }
 
 #[cfg(test)]

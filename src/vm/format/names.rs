@@ -1,7 +1,5 @@
 //! The form of text, names and descriptors (JVMS 4.2, 4.3 and 4.4.7).
 
-use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
-
 use super::{Checker, Outcome, Version, is_array, malformed, require};
 use crate::classfile::mutf8::{self, to_name};
 
@@ -38,19 +36,10 @@ fn is_identifier(name: &[u8], kind: NameKind) -> bool {
     let has_empty_part = name.is_empty() || name.array_windows().any(|pair| pair == b"//");
     !has_empty_part
         && char::decode_utf16(mutf8::units(name)).enumerate().all(|(position, c)| match c {
-            Ok('a'..='z' | 'A'..='Z' | '_' | '$') => true,
-            Ok('0'..='9') => position > 0,
             Ok('/') => kind == NameKind::Class,
-            Ok('\0' | '\u{80}'..='\u{9F}') => position > 0,
-            Ok(c @ '\u{A0}'..) => {
-                use GeneralCategory::*;
-                match c.general_category() {
-                    LetterNumber | CurrencySymbol | ConnectorPunctuation => true,
-                    DecimalNumber | SpacingMark | NonspacingMark | Format => position > 0,
-                    _ => c.general_category_group() == GeneralCategoryGroup::Letter,
-                }
-            }
-            _ => false,
+            // Java would ignore these within an identifier, but HotSpot does not ask it about ASCII.
+            Ok('\u{1}'..' ' | '\u{7F}') | Err(_) => false,
+            Ok(c) => mutf8::is_identifier_char(c, position == 0),
         })
 }
 

@@ -1,0 +1,4 @@
+//! Class files as people read them.
+
+pub mod disassemble;
+pub mod text;
