@@ -109,7 +109,7 @@ impl ClassFile {
 
     /// What a `Code` attribute starts with: `max_stack`, `max_locals` and the code's length.
     pub fn read_code_sizes(&self, r: &mut Reader) -> Result<(u16, u16, u32), Error> {
-        Ok(if (self.major_version, self.minor_version) < (45, 3) {
+        Ok(if self.has_short_code_sizes {
             (r.u8()?.into(), r.u8()?.into(), r.u16()?.into())
         } else {
             (r.u16()?, r.u16()?, r.u32()?)

@@ -27,6 +27,8 @@ pub struct ClassFile {
     pub bytes: Bytes,
     pub minor_version: u16,
     pub major_version: u16,
+    /// Before version 45.3 the sizes in a `Code` attribute were half as wide. JDK 14 and later read them as today's.
+    pub has_short_code_sizes: bool,
     pub pool: Pool,
     pub flags: Access,
     pub this_class: PoolIndex,
@@ -98,6 +100,7 @@ impl ClassFile {
         }
         self.minor_version = reader.u16()?;
         self.major_version = reader.u16()?;
+        self.has_short_code_sizes = (self.major_version, self.minor_version) < (45, 3);
         self.pool.read(self.bytes.clone(), reader)?;
         self.flags = Access::from_bits_retain(reader.u16()?);
         self.this_class = reader.index()?;

@@ -169,7 +169,7 @@ impl Pool {
 
 impl<'a> Constant<'a> {
     #[inline(always)]
-    fn read(r: &mut Reader<'a>) -> Result<Constant<'a>, Error> {
+    pub fn read(r: &mut Reader<'a>) -> Result<Constant<'a>, Error> {
         let offset = r.offset();
         Ok(match r.u8()? {
             1 => {

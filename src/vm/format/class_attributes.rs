@@ -21,6 +21,7 @@ impl<'a> Checker<'a> {
                 self.check_shared_attribute(Owner::Class, header, &mut seen)?;
                 continue;
             }
+            require!(self, header.name != b"SourceFile" || header.length == 2, "Wrong SourceFile attribute length");
             self.check_single(header, &mut seen)?;
             self.check_compatible(header.name, &seen)?;
             if let Some(position) = POSTPONED.iter().position(|&name| name == header.name) {
@@ -69,7 +70,6 @@ impl<'a> Checker<'a> {
     fn check_content(&mut self, header: Header) -> Outcome {
         match header.name {
             b"SourceFile" => {
-                require!(self, header.length == 2, "Wrong SourceFile attribute length");
                 self.next_text("Invalid SourceFile attribute at constant pool index", "")?;
             }
             b"EnclosingMethod" => self.check_enclosing_method(header)?,
@@ -102,6 +102,9 @@ impl<'a> Checker<'a> {
 
     fn check_enclosing_method(&mut self, Header { length, .. }: Header) -> Outcome {
         require!(self, length == 4 || self.rules.java_version < 11, "Wrong EnclosingMethod attribute length {length}");
+        if length != 4 {
+            self.ignored_length = Some((self.r.span_from(self.r.offset() - 4), 4));
+        }
         let (class, method) = (self.r.index()?, self.r.index()?);
         require!(self, class.0 != 0, "Invalid class index in EnclosingMethod attribute");
         require!(

@@ -68,12 +68,12 @@ impl Checker<'_> {
     pub(super) fn check_method_flags(&self, name: &[u8], written: Access) -> Outcome<Access> {
         let (flags, class) = (effective_flags(self.version, name, written), &self.class_name);
         let is_modern = self.rules.java_version >= 11;
-        if name == b"<clinit>" && flags.contains(Access::STATIC) {
+        if name == b"<clinit>" && (flags.contains(Access::STATIC) || !is_modern) {
             Ok(flags)
-        } else if name == b"<clinit>" && is_modern {
+        } else if name == b"<clinit>" {
             self.in_class_file("Method <clinit> is not static")
         } else if !self.are_legal_method_flags(name, flags) {
-            malformed(format_args!("Method {} in class {class} has illegal modifiers: 0x{flags:X}", to_name(name)))
+            malformed(format_args!("Method {} in class {class} has illegal modifiers: 0x{written:X}", to_name(name)))
         } else if name == b"<init>" && self.is_interface() && is_modern {
             malformed(format_args!("Interface cannot have a method named <init>, class file {class}"))
         } else {
@@ -89,7 +89,11 @@ impl Checker<'_> {
         if !self.is_interface() {
             let not_on_constructor =
                 A::STATIC | A::FINAL | A::SYNCHRONIZED | A::NATIVE | A::ABSTRACT | self.since(5, A::BRIDGE);
-            has_one_visibility(flags) && abstract_fits && !(name == b"<init>" && flags.intersects(not_on_constructor))
+            if name == b"<init>" {
+                !flags.intersects(not_on_constructor) && (has_one_visibility(flags) || self.rules.java_version < 11)
+            } else {
+                has_one_visibility(flags) && abstract_fits
+            }
         } else if self.version.since(8) {
             flags.contains(A::PUBLIC) != flags.contains(A::PRIVATE)
                 && !flags.intersects(A::NATIVE | A::PROTECTED | A::FINAL | A::SYNCHRONIZED)

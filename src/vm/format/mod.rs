@@ -17,7 +17,7 @@ use bytes::Bytes;
 use rustc_hash::FxHashSet;
 
 pub use self::flags::method_flags;
-use crate::classfile::{Access, ClassFile, Constant, Defect, Error, PoolIndex, Reader, mutf8};
+use crate::classfile::{Access, ClassFile, Constant, Defect, Error, PoolIndex, Reader, Span, mutf8};
 
 pub const CLASS_FORMAT_ERROR: &str = "java/lang/ClassFormatError";
 pub const VERIFY_ERROR: &str = "java/lang/VerifyError";
@@ -60,7 +60,8 @@ pub fn parse_trusted(bytes: Bytes, expected_name: Option<&str>, rules: Rules) ->
 }
 
 fn parse_with(bytes: Bytes, name: Option<&str>, rules: Rules, checks_names: bool) -> Result<ClassFile, Rejection> {
-    let (file, error) = ClassFile::parse_partly(bytes);
+    let (mut file, error) = ClassFile::parse_partly(bytes);
+    file.has_short_code_sizes &= rules.java_version < 14;
     let mut checker = Checker {
         file: &file,
         rules,
@@ -68,9 +69,15 @@ fn parse_with(bytes: Bytes, name: Option<&str>, rules: Rules, checks_names: bool
         version: Version(file.major_version),
         class_name: name.unwrap_or("<Unknown>").into(),
         r: Reader::new(&file.bytes),
+        ignored_length: None,
     };
-    let outcome = checker.check(name, error).and_then(|()| error.map_or(Ok(()), |error| checker.structural(error)));
-    outcome.map_err(|rejection| *rejection)?;
+    checker.check(name, error).map_err(|rejection| *rejection)?;
+    if let Some((place, length)) = checker.ignored_length {
+        let mut repaired = file.bytes.to_vec();
+        repaired[place.range()].copy_from_slice(&length.to_be_bytes());
+        return parse_with(repaired.into(), name, rules, checks_names);
+    }
+    error.map_or(Ok(()), |error| checker.structural(error)).map_err(|rejection| *rejection)?;
     Ok(file)
 }
 
@@ -103,6 +110,8 @@ struct Checker<'a> {
     /// For messages: the name asked for, until the file has given its own.
     class_name: std::borrow::Cow<'a, str>,
     r: Reader<'a>,
+    /// Where an attribute's length is wrong and HotSpot does not mind, and what our parser needs it to be.
+    ignored_length: Option<(Span, u32)>,
 }
 
 /// Fails with a `ClassFormatError` whose message goes on "in class file" and the class's name.
@@ -123,7 +132,7 @@ impl<'a> Checker<'a> {
             return self.structural(error);
         }
         self.check_version()?;
-        let module_tag = self.check_pool(parse_error)?;
+        let module_tag = self.check_pool()?;
         let (flags, this_class, super_class) = (self.r.u16()?, self.r.index()?, self.r.index()?);
         let interface_count = self.r.u16()?;
         self.check_class_flags(Access::from_bits_retain(flags), false)?;
@@ -160,9 +169,11 @@ impl<'a> Checker<'a> {
             format_args!("this version of the Java Runtime only recognizes class file versions up to {newest}.0");
         let version = format_args!("(class file version {major}.{minor})");
         let has_previews = self.version.since(12) || (java == 11 && major == 55);
-        let message = if java < 11 && major < 45 {
-            format!("Unsupported class file version {major}.{minor}, {recognizes}")
-        } else if too_new && !(java == 11 && minor == PREVIEW_MINOR_VERSION) || java < 11 && major == 52 && minor > 0 {
+        let message = if major == 45 {
+            return Ok(());
+        } else if too_new && !(java == 11 && minor == PREVIEW_MINOR_VERSION)
+            || java < 11 && (major < 45 || major == 52 && minor > 0)
+        {
             format!("{name} has been compiled by a more recent version of the Java Runtime {version}, {recognizes}")
         } else if minor == PREVIEW_MINOR_VERSION && (has_previews || java == 11) {
             if u32::from(major) != newest {
@@ -177,7 +188,7 @@ impl<'a> Checker<'a> {
             }
         } else if major < 45 {
             format!("{name} {version} was compiled with an invalid major version")
-        } else if minor != 0 && (has_previews || java == 11 && major > 45) {
+        } else if minor != 0 && (has_previews || java == 11) {
             format!("{name} {version} was compiled with an invalid non-zero minor version")
         } else {
             return Ok(());
@@ -190,6 +201,9 @@ impl<'a> Checker<'a> {
             return self.in_class_file(format_args!("Invalid this class index {} in constant pool", index.0));
         };
         let name = mutf8::to_name(bytes);
+        if self.rules.java_version <= 11 {
+            self.class_name = name.clone();
+        }
         require!(self, !is_array(bytes), "Bad class name");
         if let Some(expected) = expected.filter(|&expected| expected != name) {
             let (first, second) = if self.rules.java_version == 11 { (&*name, expected) } else { (expected, &*name) };

@@ -64,7 +64,7 @@ impl Checker<'_> {
 
     fn is_legal_name(&self, kind: NameKind, name: &[u8]) -> bool {
         if !self.version.since(5) {
-            return is_identifier(name, kind);
+            return is_identifier(name, kind) && (self.rules.java_version <= 17 || !name.ends_with(b"/"));
         }
         let may_have_empty_parts = self.rules.java_version < 11;
         !name.is_empty()

@@ -2,46 +2,46 @@
 
 use super::names::{NameKind, is_legal_utf8};
 use super::{Checker, Outcome, malformed, require};
-use crate::classfile::{Constant, Defect, Error, PoolIndex};
+use crate::classfile::{Constant, PoolIndex};
 
 const NEW_INVOKE_SPECIAL: u8 = 8;
 
 impl<'a> Checker<'a> {
     /// Reads past the pool. A `Module` or `Package` entry is not yet an error, as the class's flags may prove a worse
     /// one: its tag is the result.
-    pub(super) fn check_pool(&mut self, parse_error: Option<Error>) -> Outcome<Option<u8>> {
+    pub(super) fn check_pool(&mut self) -> Outcome<Option<u8>> {
         let pool = &self.file.pool;
+        self.ensure(3)?;
         let count = self.r.u16()?;
         require!(self, count > 0, "Illegal constant pool size 0");
-        let mut module_tag = None;
-        let mut last = PoolIndex(0);
-        for (index, constant) in pool.entries() {
-            last = index;
-            let (tag, release) = match constant {
-                Constant::Utf8(text) if self.rules.strict => {
-                    require!(self, is_legal_utf8(text, self.version), "Illegal UTF8 string in constant pool");
-                    continue;
+        let (mut module_tag, mut index) = (None, 1);
+        while index < count {
+            let tag = self.r.clone().u8()?;
+            match tag {
+                17 if self.rules.java_version < 11 => return self.unknown_tag(tag),
+                15..=18 => {
+                    let release = if tag == 17 { 11 } else { 7 };
+                    require!(
+                        self,
+                        self.version.since(release),
+                        "Class file version does not support constant tag {tag}"
+                    );
                 }
-                Constant::MethodHandle { .. } => (15, 7),
-                Constant::MethodType(_) => (16, 7),
-                Constant::InvokeDynamic { .. } => (18, 7),
-                Constant::Dynamic { .. } if self.rules.java_version >= 11 => (17, 11),
-                Constant::Dynamic { .. } => return self.unknown_tag(17),
-                Constant::Module(_) | Constant::Package(_) => {
-                    let tag = if let Constant::Module(_) = constant { 19 } else { 20 };
-                    module_tag = if self.version.since(9) { Some(tag) } else { return self.unknown_tag(tag) };
-                    continue;
+                19 | 20 if self.version.since(9) => module_tag = Some(tag),
+                19 | 20 => return self.unknown_tag(tag),
+                5 | 6 => {
+                    require!(self, index + 1 < count, "Invalid constant pool entry {index}");
                 }
-                _ => continue,
-            };
-            require!(self, self.version.since(release), "Class file version does not support constant tag {tag}");
+                _ => {}
+            }
+            let constant = Constant::read(&mut self.r).or_else(|error| self.structural(error))?;
+            // HotSpot makes sure of the byte after each entry before it looks at the entry.
+            self.ensure(1)?;
+            if let (Constant::Utf8(text), true) = (constant, self.rules.strict) {
+                require!(self, is_legal_utf8(text, self.version), "Illegal UTF8 string in constant pool");
+            }
+            index += if matches!(tag, 5 | 6) { 2 } else { 1 };
         }
-        require!(self, pool.count() <= count.into(), "Invalid constant pool entry {}", last.0);
-        if pool.count() < count.into() {
-            return self.structural(parse_error.unwrap_or(self.r.error(Defect::Truncated)));
-        }
-        let end = pool.span(last).map_or(self.r.offset(), |span| span.end);
-        self.r.skip((end - self.r.offset()) as usize)?;
         if module_tag.is_none() && self.rules.strict {
             pool.entries().try_for_each(|(index, constant)| self.check_references(index, constant))?;
             pool.entries().try_for_each(|(_, constant)| self.check_names_in(constant))?;
@@ -105,7 +105,9 @@ impl<'a> Checker<'a> {
                 let (name, descriptor) = self.pair(name_and_type);
                 if text(name).starts_with(b"<") {
                     require!(self, text(name) == b"<init>", "Bad method name at constant pool index {}", name.0);
-                    self.check_initializer(text(name), text(descriptor))?;
+                    if self.rules.java_version > 17 {
+                        self.check_initializer(text(name), text(descriptor))?;
+                    }
                 }
                 Ok(())
             }
@@ -162,7 +164,8 @@ impl<'a> Checker<'a> {
                 return self.check_descriptor(kind, name, descriptor);
             }
         }
-        let fits = descriptor.starts_with(b"(") == (kind == NameKind::Method);
+        let is_blank = descriptor.is_empty() && self.rules.java_version <= 11;
+        let fits = descriptor.starts_with(b"(") == (kind == NameKind::Method) && !is_blank;
         if fits { Ok(()) } else { self.illegal_descriptor(noun, name, descriptor) }
     }
 

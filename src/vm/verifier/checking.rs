@@ -3,7 +3,7 @@
 use std::fmt::Arguments;
 
 use super::Hierarchy;
-use super::fault::{Origin, Outcome, Reason};
+use super::fault::{Origin, Outcome, Reason, Stop};
 use super::frame::Frame;
 use super::method::Method;
 use super::stack_maps::{StackMap, StackMaps};
@@ -60,7 +60,11 @@ impl<H: Hierarchy> Method<'_, H> {
         }
         while (progress.offset as usize) < code.bytes.len() {
             self.offset = progress.offset;
-            let instruction = Instruction::decode(code.bytes, progress.offset)?;
+            if let Stage::Arrival = progress.stage {
+                self.arrive(progress)?;
+                progress.stage = Stage::Rule;
+            }
+            let instruction = self.decode()?;
             self.check_instruction(&instruction, &code.handlers, progress)?;
             progress.stage = Stage::Arrival;
             progress.offset = instruction.next;
@@ -126,19 +130,21 @@ impl<H: Hierarchy> Method<'_, H> {
     ) -> Outcome {
         // A handler sees the locals as they are before a store, and both before and after a constructor call.
         let is_store = matches!(instruction.operation, Operation::Store(..));
-        if let Stage::Arrival = progress.stage {
-            self.arrive(progress)?;
-            progress.stage = Stage::Rule;
-        }
         if let Stage::Rule = progress.stage {
             self.check_operands(instruction)?;
             let Frame { depth, this_uninitialized, .. } = self.space.frame;
+            let mut misfit = None;
             if !handlers.is_empty() && (is_store || self.calls_constructor(instruction)?) {
-                self.check_handlers(handlers, progress, this_uninitialized)?;
+                match self.check_handlers(handlers, progress, this_uninitialized) {
+                    // A fault in the call itself is reported first.
+                    Err(stop) if !is_store && matches!(*stop, Stop::Refused(_)) => misfit = Some(stop),
+                    outcome => outcome?,
+                }
             }
             self.apply(instruction)
                 .and_then(|()| instruction.operation.targets().try_for_each(|to| self.check_jump(to, &progress.table)))
                 .inspect_err(|_| self.space.frame.depth = depth)?;
+            misfit.map_or(Ok(()), Err)?;
             progress.stage = Stage::Handlers { this_uninitialized };
         }
         match progress.stage {
@@ -183,7 +189,7 @@ impl<H: Hierarchy> Method<'_, H> {
         let distance = target.wrapping_sub(self.offset) as i32;
         if distance.unsigned_abs() > u16::MAX.into() {
             let message = format_args!("Illegal target of jump or branch (bci {} + offset {distance})", self.offset);
-            return Err(self.checking_fault(message, Reason::BadStackMap));
+            return Err(self.checking_fault_at(0, message, Reason::BadStackMap));
         }
         let complaint = format_args!("Inconsistent stackmap frames at branch target {}", target as i32);
         let Some(map) = table.at(target) else { return self.missing_map(target) };

@@ -7,7 +7,7 @@ use ustr::Ustr;
 use super::Hierarchy;
 use super::method::Method;
 use super::types::Type;
-use crate::classfile::{self, PoolIndex, descriptor, opcode};
+use crate::classfile::{self, PoolIndex, descriptor};
 use crate::vm::format::{CLASS_FORMAT_ERROR, Rejection, VERIFY_ERROR};
 
 pub type Outcome<T = ()> = Result<T, Box<Stop>>;
@@ -44,6 +44,8 @@ pub enum Origin {
     MapStack(usize, Type),
     Pool(PoolIndex, Type),
     Signature(Type),
+    /// A result that the rules take as an int.
+    NarrowResult(descriptor::Kind),
     Rule(Type),
     /// A whole family, such as "reference type".
     Any(&'static str),
@@ -77,11 +79,7 @@ impl<H: Hierarchy> Method<'_, H> {
     #[cold]
     pub fn checking_fault_at(&self, offset: u32, message: impl Display, reason: Reason) -> Box<Stop> {
         let (name, descriptor) = self.name_and_descriptor();
-        let mnemonic = match self.bytecode.get(offset as usize) {
-            Some(&opcode @ ..=201) => opcode::mnemonic(opcode),
-            Some(_) => "<illegal>",
-            None => "<invalid>",
-        };
+        let mnemonic = self.mnemonic_at(offset);
         let location = format!("{}.{name}{descriptor} @{offset}: {mnemonic}", self.this);
         refused(
             VERIFY_ERROR,
@@ -156,6 +154,7 @@ impl Display for Origin {
             Origin::MapStack(index, found) => write!(f, "{found} (stack map, stack[{index}])"),
             Origin::Pool(index, found) => write!(f, "{found} (constant pool {})", index.0),
             Origin::Signature(found) => write!(f, "{found} (from method signature)"),
+            Origin::NarrowResult(kind) => write!(f, "{} (from method signature)", kind.keyword()),
             Origin::Rule(found) => found.fmt(f),
             Origin::Any(family) => f.write_str(family),
         }

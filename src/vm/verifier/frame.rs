@@ -4,6 +4,7 @@ use super::Hierarchy;
 use super::fault::{Origin, Outcome, Reason, Stop};
 use super::method::Method;
 use super::types::Type;
+use crate::classfile::descriptor::Kind;
 
 pub const BAD_OPERAND: &str = "Bad type on operand stack";
 pub const EXPECTING_OBJECT: &str = "Expecting to find object/array on stack";
@@ -119,6 +120,16 @@ impl<H: Hierarchy> Method<'_, H> {
             self.pop_slot_as(second)?;
         }
         self.pop_slot_as(wanted)
+    }
+
+    /// As [`Method::pop`], for arithmetic and stores. There type checking pops both halves of a long or a double, and
+    /// complains of the lower if both are wrong.
+    #[inline]
+    pub fn pop_primitive(&mut self, kind: Kind) -> Outcome<Type> {
+        let wanted = Type::primitive(kind);
+        let Some(second) = wanted.second().filter(|_| !self.is_inferring()) else { return self.pop(wanted) };
+        let upper = self.pop_slot_as(second);
+        self.pop_slot_as(wanted).and_then(|lower| upper.map(|_| lower))
     }
 
     #[inline]

@@ -7,9 +7,9 @@ use super::fault::Outcome;
 use super::method::Method;
 use super::symbols::Signature;
 use super::types::{NAMES, Type};
-use crate::classfile::Code;
 use crate::classfile::attribute::Handler;
 use crate::classfile::instruction::{Instruction, Operation};
+use crate::classfile::{Access, Code};
 
 /// An interrupted block starts again, so long runs of code are cut into blocks of about this many bytes.
 const LONGEST_BLOCK: u32 = 256;
@@ -92,13 +92,20 @@ impl History {
 impl<H: Hierarchy> Method<'_, H> {
     pub fn infer(&mut self, code: &Code, progress: &mut Progress) -> Outcome {
         if let Stage::Start = progress.stage {
+            // Only a constructor under JDK 8 gets this far with two kinds of visibility.
+            if self.member.flags.contains(Access::PUBLIC)
+                && self.member.flags.intersects(Access::PRIVATE | Access::PROTECTED)
+                && self.is_constructor
+            {
+                return Err(self.inferring_fault("Inconsistent access bits."));
+            }
             self.scan()?;
             *progress = Progress { stage: Stage::Operands(0), ..Progress::default() };
         }
         while let Stage::Operands(offset) = progress.stage {
             if (offset as usize) < code.bytes.len() {
                 self.offset = offset;
-                let instruction = Instruction::decode(code.bytes, offset)?;
+                let instruction = self.decode()?;
                 self.survey(&instruction, progress)?;
                 progress.stage = Stage::Operands(instruction.next);
             } else {
@@ -166,6 +173,10 @@ impl<H: Hierarchy> Method<'_, H> {
             }
             let caught = self.caught_type(handler)?;
             self.mention(caught)?;
+            if let Type::Object(1.., element) = caught {
+                // HotSpot takes the array's name for a class's, and loads it.
+                self.load_class(element)?;
+            }
             self.confirm(caught, Type::class(NAMES.throwable), "catch_type not a subclass of Throwable")?;
             progress.blocks.insert(handler.target.into(), None);
         }
@@ -188,7 +199,7 @@ impl<H: Hierarchy> Method<'_, H> {
         let mut told = vec![0; handlers.len()];
         self.offset = start;
         loop {
-            let instruction = Instruction::decode(self.bytecode, self.offset)?;
+            let instruction = self.decode()?;
             self.run_instruction(&instruction, handlers, &mut told, &mut history, progress)?;
             match instruction.operation {
                 Jsr(entry) => return self.call_subroutine(entry, history, progress),

@@ -33,12 +33,13 @@ impl<H: Hierarchy> Method<'_, H> {
 
     pub fn put_field(&mut self, index: PoolIndex) -> Outcome {
         let field = self.reference(index)?;
-        let value = self.pop(field.signature.result)?;
-        let mut object = self.pop_slot()?;
-        // A constructor may set its own class's fields before it calls another.
-        if object == Type::UninitializedThis && field.owner == self.this_type() && self.declares_field(index)? {
-            object = self.this_type();
-        }
+        // Inference extends to the value what is meant for the object.
+        let value = if self.is_inferring() && field.signature.result.is_object() && self.pop_own_this(index)? {
+            self.this_type()
+        } else {
+            self.pop(field.signature.result)?
+        };
+        let object = if self.pop_own_this(index)? { self.this_type() } else { self.pop_slot()? };
         if !self.is_assignable(object, field.owner)? {
             let reason = Reason::NotAssignable(self.space.frame.last_popped(), Origin::Pool(index, field.owner));
             let inferring = if object.is_object() { BAD_HOLDER } else { EXPECTING_OBJECT };
@@ -48,9 +49,14 @@ impl<H: Hierarchy> Method<'_, H> {
         self.confirm(value, field.signature.result, BAD_VALUE)
     }
 
-    fn declares_field(&self, index: PoolIndex) -> Outcome<bool> {
+    /// A constructor may set its own class's fields before it calls another. Pops `this` if that is the case.
+    fn pop_own_this(&mut self, field: PoolIndex) -> Outcome<bool> {
         let this = self.classes.current();
-        Ok(self.look_up(this, index)?.is_some_and(|(holder, _)| holder == this))
+        let is_own = self.space.frame.stack().last() == Some(&Type::UninitializedThis)
+            && self.reference(field)?.owner == self.this_type()
+            && self.look_up(this, field)?.is_some_and(|(holder, _)| holder == this);
+        self.space.frame.depth -= usize::from(is_own);
+        Ok(is_own)
     }
 
     fn look_up(&self, class: H::Class, index: PoolIndex) -> Outcome<Option<(H::Class, Access)>> {

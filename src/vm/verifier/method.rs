@@ -8,15 +8,13 @@ use super::frame::Frame;
 use super::symbols::{Reference, Signature, Symbols};
 use super::types::{NAMES, Type};
 use crate::classfile::attribute::Handler;
-use crate::classfile::instruction::{Instruction, Instructions};
-use crate::classfile::{Access, ClassFile, Code, Defect, Member, PoolIndex};
+use crate::classfile::{Access, ClassFile, Code, Member, PoolIndex};
 use crate::vm::format::method_flags;
 
 /// How many type comparisons a class may cost. A crafted method can ask for 2^48; real classes stay below 2^24.
 const MOST_WORK: u64 = 1 << 30;
 /// How many types a method's saved frames may hold.
 const MOST_SAVED_TYPES: usize = 1 << 24;
-const NEWARRAY: u8 = 188;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Discipline {
@@ -30,7 +28,7 @@ pub struct Workspace {
     pub symbols: Symbols,
     pub frame: Frame,
     /// For each offset in the method, whether an instruction starts there.
-    starts: Vec<bool>,
+    pub starts: Vec<bool>,
     /// The classes that inference has come across by name.
     pub mentioned: UstrSet,
     /// The classes that inference has reached only as superclasses, each with a subclass that can be found by name.
@@ -122,32 +120,6 @@ impl<'a, H: Hierarchy> Method<'a, H> {
         let parameters = (0..self.signature.parameter_count).map(|at| symbols.parameter(self.signature, at));
         frame.reset(&[], &[], this_uninitialized);
         frame.locals.extend((!is_static).then_some(receiver).into_iter().chain(parameters).flat_map(Type::slots));
-    }
-
-    /// Finds where each instruction starts.
-    pub fn scan(&mut self) -> Outcome {
-        self.space.starts.clear();
-        self.space.starts.resize(self.bytecode.len(), false);
-        self.offset = 0;
-        for instruction in Instructions::new(self.bytecode) {
-            let Instruction { offset, next, .. } = instruction.map_err(|error| {
-                let offset = self.offset;
-                let (checking, inferring) = match error.defect {
-                    Defect::BadOperands(NEWARRAY) => {
-                        ("Illegal newarray instruction", "Bad type passed to newarray".to_owned())
-                    }
-                    Defect::Truncated => (
-                        "Bad instruction",
-                        format!("Code stops in the middle of instruction  starting at offset {offset}"),
-                    ),
-                    _ => ("Bad instruction", format!("Illegal instruction found at offset {offset}")),
-                };
-                self.fault(checking, Reason::Bytecode, inferring)
-            })?;
-            self.space.starts[offset as usize] = true;
-            self.offset = next;
-        }
-        Ok(())
     }
 
     pub fn starts_instruction(&self, offset: impl Into<u32>) -> bool {

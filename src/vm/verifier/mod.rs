@@ -8,6 +8,7 @@
 //! The verifier loads nothing itself. It names the class that it needs, and later goes on where it stopped.
 
 mod checking;
+mod decoding;
 mod fault;
 mod frame;
 mod inferring;

@@ -88,6 +88,7 @@ impl<H: Hierarchy> Method<'_, H> {
 
     fn check_field(&mut self, index: PoolIndex, may_be_array: bool) -> Outcome {
         self.pool_operand(index, |constant| matches!(constant, Constant::Field { .. }).then_some(()))?;
+        self.check_descriptor(index, "signature for field")?;
         let owner = self.reference(index)?.owner;
         if owner.dimensions() == 0 || may_be_array || self.is_inferring() {
             return Ok(());
@@ -95,6 +96,14 @@ impl<H: Hierarchy> Method<'_, H> {
         let class = self.dotted_name();
         let message = format!("Expecting reference to class in class {class} at constant pool index {}", index.0);
         Err(self.checking_fault(message, Reason::InvalidType(Origin::Pool(index, owner))))
+    }
+
+    fn check_descriptor(&mut self, index: PoolIndex, noun: &str) -> Outcome {
+        if self.java_version > 8 || self.is_inferring() || !self.reference(index)?.signature.has_stray_bracket {
+            return Ok(());
+        }
+        let (class, index) = (self.dotted_name(), index.0);
+        Err(self.malformed(format_args!("Invalid {noun} in class {class} referenced from constant pool index {index}")))
     }
 
     fn check_invocation(&mut self, kind: InvokeKind, index: PoolIndex) -> Outcome {
@@ -111,11 +120,15 @@ impl<H: Hierarchy> Method<'_, H> {
             (Constant::InterfaceMethod { .. }, Special | Static) if interfaces_have_code => Some(true),
             _ => None,
         })?;
+        self.check_descriptor(index, "method signature")?;
         let method = self.reference(index)?;
         let fault = |checking, inferring| Err(self.fault(checking, Reason::Bytecode, inferring));
         const FOURTH_BYTE: &str = "Fourth operand byte of invokeinterface must be zero";
+        const ONLY_SPECIAL: &str = "Must call initializers using invokespecial";
         const INTERNAL: &str = "Illegal call to internal method";
         match (kind, &self.bytecode[self.offset as usize + 3..], method.name) {
+            (Interface, _, Name::Constructor) if self.is_inferring() => fault(INTERNAL, ONLY_SPECIAL),
+            (Interface, _, Name::OtherInternal) if self.is_inferring() => fault(INTERNAL, INTERNAL),
             (Interface, &[count, ..], _)
                 if u16::from(count).checked_sub(1) != Some(method.signature.parameter_slots) =>
             {
@@ -130,7 +143,7 @@ impl<H: Hierarchy> Method<'_, H> {
                     .checking_fault("Third and fourth operand bytes of invokedynamic must be zero", Reason::Bytecode))
             }
             (Special, _, Name::Constructor) => Ok(()),
-            (_, _, Name::Constructor) => fault(INTERNAL, "Must call initializers using invokespecial"),
+            (_, _, Name::Constructor) => fault(INTERNAL, ONLY_SPECIAL),
             (_, _, Name::OtherInternal) => fault(INTERNAL, INTERNAL),
             (Special, ..) => self.check_special_owner(method.owner, names_interface),
             _ => Ok(()),

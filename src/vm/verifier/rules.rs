@@ -6,9 +6,8 @@ use super::fault::{Origin, Outcome, Reason, Stop};
 use super::frame::{ANY_REFERENCE, BAD_OPERAND};
 use super::method::Method;
 use super::types::{NAMES, Type};
-use crate::classfile::descriptor::Kind;
+use crate::classfile::descriptor::{self, Kind};
 use crate::classfile::instruction::{Instruction, Operation};
-use crate::classfile::opcode;
 
 const WRONG_RETURN: &str = "Wrong return type in function";
 
@@ -35,11 +34,11 @@ impl<H: Hierarchy> Method<'_, H> {
                 let value = self.pop_reference(|v| v.is_uninitialized() || matches!(v, Type::ReturnAddress(_)))?;
                 self.store(index, value)
             }
-            Store(kind, index) => self.pop(primitive(kind)).and_then(|value| self.store(index, value)),
+            Store(kind, index) => self.pop_primitive(kind).and_then(|value| self.store(index, value)),
             Increment(index, _) => self.load(index, Some(Type::Int)).map(drop),
             ArrayLoad(kind) => self.pop_element(kind).and_then(|element| self.push(element)),
             ArrayStore(kind) => {
-                self.pop(if kind == Kind::Reference { Type::class(NAMES.object) } else { primitive(kind) })?;
+                if kind == Kind::Reference { self.pop(Type::class(NAMES.object)) } else { self.pop_primitive(kind) }?;
                 self.pop_element(kind).map(drop)
             }
             ArrayLength => {
@@ -65,9 +64,7 @@ impl<H: Hierarchy> Method<'_, H> {
                 Type::ReturnAddress(_) => Ok(()),
                 _ => Err(self.bad_local(index, None)),
             },
-            Jsr(_) | Ret(_) => {
-                Err(self.checking_fault(format_args!("Bad instruction: {:02x}", instruction.opcode), Reason::Bytecode))
-            }
+            Jsr(_) | Ret(_) => Err(self.bad_instruction(instruction.opcode)),
             Return(Kind::Void) => self.return_nothing(),
             Return(kind) => self.return_value(kind),
             GetStatic(index) => self.reference(index).and_then(|field| self.push(field.signature.result)),
@@ -94,7 +91,7 @@ impl<H: Hierarchy> Method<'_, H> {
 
     fn compute(&mut self, operands: &[Kind], result: Type) -> Outcome {
         for &operand in operands.iter().rev() {
-            self.pop(Type::primitive(operand))?;
+            self.pop_primitive(operand)?;
         }
         self.push(result)
     }
@@ -134,7 +131,7 @@ impl<H: Hierarchy> Method<'_, H> {
     fn bad_operand_in(&self, wanted: Option<Origin>, inferring: &str) -> Box<Stop> {
         let found = self.space.frame.last_popped();
         let reason = wanted.map_or(Reason::InvalidType(found), |wanted| Reason::NotAssignable(found, wanted));
-        let mnemonic = opcode::mnemonic(self.bytecode[self.offset as usize]);
+        let mnemonic = self.mnemonic_at(self.offset);
         self.fault(format_args!("{BAD_OPERAND} in {mnemonic}"), reason, inferring)
     }
 
@@ -146,7 +143,8 @@ impl<H: Hierarchy> Method<'_, H> {
             if found.is_second() && left > 0 {
                 return self.pop_slot().map(drop);
             }
-            if found.is_second() || found.second().is_some() || (found == Type::Top && !self.is_inferring()) {
+            let is_unusable = found == Type::Top && !self.is_inferring() && self.java_version >= 11;
+            if found.is_second() || found.second().is_some() || is_unusable {
                 return Err(match left {
                     0 => self.bad_operand(Origin::Any("category1 type"), SPLIT),
                     _ => self.bad_operand_in(None, SPLIT),
@@ -210,7 +208,11 @@ impl<H: Hierarchy> Method<'_, H> {
             _ if self.is_assignable(value, result)? => return Ok(()),
             _ => "Bad return type",
         };
-        let reason = Reason::NotAssignable(self.space.frame.last_popped(), Origin::Signature(result));
+        let wanted = match Kind::of(descriptor::result(&self.file.pool.utf8(self.member.descriptor)?)) {
+            narrow @ (Kind::Boolean | Kind::Byte | Kind::Char | Kind::Short) => Origin::NarrowResult(narrow),
+            _ => Origin::Signature(result),
+        };
+        let reason = Reason::NotAssignable(self.space.frame.last_popped(), wanted);
         Err(self.fault(checking, reason, WRONG_RETURN))
     }
 }

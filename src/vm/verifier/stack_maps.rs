@@ -74,7 +74,7 @@ impl<H: Hierarchy> Method<'_, H> {
         let stack_start = stacks.len();
         match shape {
             Shape::Same => {}
-            Shape::OneStackItem => drop(self.read_slots(1, r, stacks)?),
+            Shape::OneStackItem => map.this_uninitialized |= self.read_slots(1, self.max_stack, r, stacks)?,
             Shape::Chop(count) => {
                 for _ in 0..count {
                     self.check_size(!map.locals.is_empty())?;
@@ -89,29 +89,29 @@ impl<H: Hierarchy> Method<'_, H> {
                     locals.extend_from_within(map.locals.clone());
                     map.locals.start = start;
                 }
-                map.this_uninitialized |= self.read_slots(count.into(), r, locals)?;
+                let room = self.max_locals.saturating_sub(map.locals.len());
+                map.this_uninitialized |= self.read_slots(count.into(), room, r, locals)?;
                 map.locals.end = locals.len();
-                self.check_size(map.locals.len() <= self.max_locals)?;
             }
             Shape::Full => {
                 let start = locals.len();
-                map.this_uninitialized = self.read_slots(r.u16().map_err(undecodable)?, r, locals)?;
+                let count = r.u16().map_err(undecodable)?;
+                map.this_uninitialized = self.read_slots(count, self.max_locals, r, locals)?;
                 map.locals = start..locals.len();
-                self.check_size(map.locals.len() <= self.max_locals)?;
-                map.this_uninitialized |= self.read_slots(r.u16().map_err(undecodable)?, r, stacks)?;
+                self.read_slots(r.u16().map_err(undecodable)?, self.max_stack, r, stacks)?;
             }
         }
         map.stack = stack_start..stacks.len();
-        self.check_size(map.stack.len() <= self.max_stack)
+        Ok(())
     }
 
     fn check_size(&self, fits: bool) -> Outcome {
         if fits { Ok(()) } else { Err(self.malformed("StackMapTable format error: bad type array size")) }
     }
 
-    /// Tells whether one of the types is `uninitializedThis`.
-    fn read_slots(&mut self, count: u16, r: &mut Reader, slots: &mut Vec<Type>) -> Outcome<bool> {
-        let start = slots.len();
+    /// Reads types that must fit in `room` slots, and tells whether one of them is `uninitializedThis`.
+    fn read_slots(&mut self, count: u16, room: usize, r: &mut Reader, slots: &mut Vec<Type>) -> Outcome<bool> {
+        let (start, mut offsets_fit) = (slots.len(), true);
         for _ in 0..count {
             let value = match VerificationType::read(r).map_err(undecodable)? {
                 VerificationType::Top => Type::Top,
@@ -123,13 +123,15 @@ impl<H: Hierarchy> Method<'_, H> {
                 VerificationType::UninitializedThis => Type::UninitializedThis,
                 VerificationType::Object(index) => self.class(index).map_err(|_| unreadable("bad class index"))?,
                 VerificationType::Uninitialized(offset) => {
-                    if !self.starts_instruction(offset) || self.bytecode[usize::from(offset)] != NEW {
-                        return Err(self.malformed("StackMapTable format error: bad offset for Uninitialized"));
-                    }
+                    offsets_fit &= self.starts_instruction(offset) && self.bytecode[usize::from(offset)] == NEW;
                     Type::Uninitialized(offset)
                 }
             };
             slots.extend(value.slots());
+        }
+        self.check_size(slots.len() - start <= room)?;
+        if !offsets_fit {
+            return Err(self.malformed("StackMapTable format error: bad offset for Uninitialized"));
         }
         Ok(slots[start..].contains(&Type::UninitializedThis))
     }

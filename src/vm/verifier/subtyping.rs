@@ -59,11 +59,16 @@ impl<H: Hierarchy> Method<'_, H> {
             let components = from.component().zip(to.component());
             return components.map_or(Ok(false), |(from, to)| self.is_java_assignable(from, to));
         };
+        // JDK 8 lets the descriptor `L;` through, and it names no class.
+        if name.is_empty() || matches!(from, Type::Object(0, from) if from.is_empty()) {
+            return Ok(false);
+        }
         let target = self.load_class(name)?;
         Ok(match from {
             Type::Object(0, from) => {
                 self.classes.is_interface(target) || self.is_subclass(self.load_class(from)?, target)
             }
+            _ if self.java_version < 11 => self.classes.is_interface(target),
             _ => NAMES.is_array_interface(name),
         })
     }

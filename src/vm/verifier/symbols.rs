@@ -29,6 +29,8 @@ pub struct Signature {
     pub parameter_slots: u16,
     /// `Top` for void.
     pub result: Type,
+    /// A class's name in it has a `[`, which JDK 8's format check lets through and its type checker does not.
+    pub has_stray_bracket: bool,
 }
 
 /// A field, a method, a call site or a dynamic constant.
@@ -81,11 +83,14 @@ impl Symbols {
         let first = self.parameters.len();
         self.parameters.extend(descriptor::parameters(&text).map(Type::from_descriptor));
         let parameters = &self.parameters[first..];
+        let result = Type::from_descriptor(if text.starts_with('(') { descriptor::result(&text) } else { &text });
+        let is_stray = |named: &Type| matches!(named, Type::Object(_, name) if name.contains('['));
         let signature = Signature {
             first_parameter: first as u32,
             parameter_count: parameters.len() as u16,
             parameter_slots: parameters.iter().flat_map(|parameter| parameter.slots()).count() as u16,
-            result: Type::from_descriptor(if text.starts_with('(') { descriptor::result(&text) } else { &text }),
+            result,
+            has_stray_bracket: text.contains('[') && parameters.iter().chain([&result]).any(is_stray),
         };
         self.keep(pool, index, Place::Signature(self.signatures.len() as u16));
         self.signatures.push(signature);
