@@ -68,7 +68,7 @@ pub fn parameters(method: &str) -> impl Iterator<Item = &str> + Clone {
 fn first_length(text: &str) -> Option<usize> {
     let dimensions = text.bytes().take_while(|&byte| byte == b'[').count();
     match text.as_bytes().get(dimensions)? {
-        b'L' => text.bytes().position(|byte| byte == b';').map(|end| end + 1),
+        b'L' => memchr::memchr(b';', text.as_bytes()).map(|end| end + 1),
         b'Z' | b'B' | b'C' | b'S' | b'I' | b'J' | b'F' | b'D' => Some(dimensions + 1),
         _ => None,
     }

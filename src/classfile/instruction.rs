@@ -126,7 +126,7 @@ pub struct Instructions<'a> {
 }
 
 impl<'a> Instruction<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn decode(code: &'a [u8], offset: u32) -> Result<Instruction<'a>, Error> {
         let mut r = Reader::within(code, Span { start: offset, end: code.len() as u32 });
         let mut opcode = r.u8()?;
@@ -242,12 +242,14 @@ impl<'a> Operation<'a> {
     }
 
     /// Whether execution can go straight on to the next instruction.
+    #[inline]
     pub fn falls_through(&self) -> bool {
         use Operation::*;
         !matches!(self, Goto(_) | Jsr(_) | Ret(_) | Switch(_) | Return(_) | Throw)
     }
 
     /// The offsets that the instruction names.
+    #[inline]
     pub fn targets(&self) -> impl Iterator<Item = u32> + use<'a> {
         use Operation::*;
         let (first, switch) = match *self {

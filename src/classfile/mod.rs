@@ -136,7 +136,7 @@ impl ClassFile {
     /// The bodies of the attributes with this name.
     pub fn attributes_named(&self, run: Attributes, name: &str) -> impl Iterator<Item = Span> {
         self.attributes(run)
-            .filter(move |attribute| self.pool.utf8_bytes(attribute.name) == Ok(name.as_bytes()))
+            .filter(move |attribute| self.pool.text(attribute.name) == Some(name.as_bytes()))
             .map(|attribute| attribute.body)
     }
 

@@ -95,7 +95,8 @@ impl Pool {
         (1..self.count() as u32).filter_map(|i| Some((PoolIndex(i as u16), self.get(PoolIndex(i as u16))?)))
     }
 
-    #[inline]
+    /// Inlined, so that a caller that wants one kind of entry does not pay for decoding the others.
+    #[inline(always)]
     pub fn get(&self, index: PoolIndex) -> Option<Constant<'_>> {
         Constant::read(&mut self.reader(index)?).ok()
     }
@@ -106,7 +107,7 @@ impl Pool {
         Constant::read(&mut reader).ok().map(|_| reader.span_from(start))
     }
 
-    #[inline]
+    #[inline(always)]
     fn reader(&self, index: PoolIndex) -> Option<Reader<'_>> {
         let start = *self.offsets.get(usize::from(index.0)).filter(|&&offset| offset != 0)?;
         Some(Reader::within(&self.bytes, Span { start, end: self.bytes.len() as u32 }))
@@ -120,10 +121,15 @@ impl Pool {
 
     #[inline]
     pub fn utf8_bytes(&self, index: PoolIndex) -> Result<&[u8], Error> {
-        match self.get(index) {
-            Some(Constant::Utf8(bytes)) => Ok(bytes),
-            _ => Err(self.wrong(index, "a Utf8")),
-        }
+        self.text(index).ok_or_else(|| self.wrong(index, "a Utf8"))
+    }
+
+    /// As [`Pool::utf8_bytes`], without the error.
+    #[inline]
+    pub fn text(&self, index: PoolIndex) -> Option<&[u8]> {
+        let mut r = self.reader(index)?;
+        let [1, high, low] = r.array().ok()? else { return None };
+        r.bytes(u16::from_be_bytes([high, low]).into()).ok()
     }
 
     pub fn utf8(&self, index: PoolIndex) -> Result<Cow<'_, str>, Error> {

@@ -27,22 +27,27 @@ impl<'a> Reader<'a> {
         Reader::within(bytes, Span { start: 0, end: u32::try_from(bytes.len()).unwrap_or(u32::MAX) })
     }
 
+    #[inline]
     pub fn within(bytes: &'a [u8], span: Span) -> Reader<'a> {
         Reader { rest: bytes.get(span.range()).unwrap_or_default(), end: span.end }
     }
 
+    #[inline]
     pub fn offset(&self) -> u32 {
         self.end - self.rest.len() as u32
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.rest.is_empty()
     }
 
+    #[inline]
     pub fn span_from(&self, start: u32) -> Span {
         Span { start, end: self.offset() }
     }
 
+    #[inline]
     pub fn error(&self, defect: Defect) -> Error {
         Error { offset: self.offset(), defect }
     }
@@ -88,6 +93,11 @@ impl<'a> Reader<'a> {
 
     /// A two-byte count, then that many items.
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T, Error>) -> Result<Vec<T>, Error> {
-        (0..self.u16()?).map(|_| item(self)).collect()
+        let count = usize::from(self.u16()?);
+        let mut items = Vec::with_capacity(count.min(self.rest.len()));
+        for _ in 0..count {
+            items.push(item(self)?);
+        }
+        Ok(items)
     }
 }

@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
             self.check_content(header)?;
         }
         self.r = end;
-        let has_methods = seen.has(b"BootstrapMethods") || self.highest_bootstrap_index().is_none();
+        let has_methods = seen.has(b"BootstrapMethods") || self.highest_bootstrap_index.is_none();
         require!(self, has_methods, "Missing BootstrapMethods attribute");
         Ok(())
     }
@@ -117,20 +117,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn highest_bootstrap_index(&self) -> Option<u16> {
-        let indices = self.file.pool.entries().filter_map(|(_, constant)| match constant {
-            Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. } => Some(bootstrap),
-            _ => None,
-        });
-        indices.max()
-    }
-
     fn check_bootstrap_methods(&mut self, header: Header) -> Outcome {
         use Constant::*;
         require!(self, header.length >= 2, "Invalid BootstrapMethods attribute length {}", header.length);
         self.ensure(header.length as usize)?;
         let count = self.r.u16()?;
-        require!(self, self.highest_bootstrap_index() < Some(count), "Short length on BootstrapMethods");
+        require!(self, self.highest_bootstrap_index < Some(count), "Short length on BootstrapMethods");
         for _ in 0..count {
             let (handle, argument_count) = (self.r.index()?, self.r.u16()?);
             let is_handle = matches!(self.file.pool.get(handle), Some(MethodHandle { .. }));

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::attributes::{Header, Seen};
 use super::names::NameKind;
 use super::{Checker, Outcome, malformed, require};
+use crate::classfile::PoolIndex;
 use crate::classfile::attribute::LocalVariable;
 use crate::classfile::mutf8::to_name;
 
@@ -68,17 +69,18 @@ impl<'a> Checker<'a> {
     fn check_variables(&mut self, header: Header, limits: Limits, rows: &mut Vec<LocalVariable>) -> Outcome {
         let (table, count) = (to_name(header.name), self.r.clone().u16()?);
         require!(self, header.length == 2 + 10 * u32::from(count), "{table} has wrong length");
+        rows.reserve(count.into());
         for _ in 0..self.rows(10)? {
             let row = LocalVariable::read(&mut self.r)?;
             let LocalVariable { start, length, slot, .. } = row;
             require!(self, u32::from(start) < limits.code_length, "Invalid start_pc {start} in {table}");
             let end = u32::from(start) + u32::from(length);
             require!(self, end <= limits.code_length, "Invalid length {length} in {table}");
-            let [name, descriptor] = [("Name", row.name), ("Signature", row.descriptor)].map(|(role, index)| {
-                let complaint = format_args!("{role} index {} in {table} has bad constant type", index.0);
-                self.utf8(index).map_or_else(|| self.in_class_file(complaint), Ok)
-            });
-            let (name, descriptor) = (name?, descriptor?);
+            let text = |role: &str, index: PoolIndex| match self.utf8(index) {
+                Some(text) => Ok(text),
+                None => self.in_class_file(format_args!("{role} index {} in {table} has bad constant type", index.0)),
+            };
+            let (name, descriptor) = (text("Name", row.name)?, text("Signature", row.descriptor)?);
             self.check_name(NameKind::Field, name)?;
             let mut last_slot = u32::from(slot);
             if header.name == b"LocalVariableTable" {

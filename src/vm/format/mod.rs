@@ -70,6 +70,7 @@ fn parse_with(bytes: Bytes, name: Option<&str>, rules: Rules, checks_names: bool
         class_name: name.unwrap_or("<Unknown>").into(),
         r: Reader::new(&file.bytes),
         ignored_length: None,
+        highest_bootstrap_index: None,
     };
     checker.check(name, error).map_err(|rejection| *rejection)?;
     if let Some((place, length)) = checker.ignored_length {
@@ -112,6 +113,7 @@ struct Checker<'a> {
     r: Reader<'a>,
     /// Where an attribute's length is wrong and HotSpot does not mind, and what our parser needs it to be.
     ignored_length: Option<(Span, u32)>,
+    highest_bootstrap_index: Option<u16>,
 }
 
 /// Fails with a `ClassFormatError` whose message goes on "in class file" and the class's name.
@@ -253,7 +255,7 @@ impl<'a> Checker<'a> {
 
     #[inline]
     fn utf8(&self, index: PoolIndex) -> Option<&'a [u8]> {
-        if let Constant::Utf8(bytes) = self.file.pool.get(index)? { Some(bytes) } else { None }
+        self.file.pool.text(index)
     }
 
     /// The name in a `Class` entry.

@@ -10,9 +10,19 @@ pub enum NameKind {
     Method,
 }
 
+const PUNCTUATION: u8 = 1;
+const SLASH: u8 = 2;
+const ANGLE: u8 = 4;
+/// For each byte, which of those it is.
+static MARKS: [u8; 256] = {
+    let mut marks = [0; 256];
+    (marks[b'.' as usize], marks[b';' as usize], marks[b'[' as usize]) = (PUNCTUATION, PUNCTUATION, PUNCTUATION);
+    (marks[b'/' as usize], marks[b'<' as usize], marks[b'>' as usize]) = (SLASH, ANGLE, ANGLE);
+    marks
+};
+
 pub fn is_legal_utf8(mut text: &[u8], version: Version) -> bool {
-    // Without an early exit this loop is vectorised.
-    if text.iter().fold(true, |ascii, byte| ascii & matches!(byte, 1..=0x7F)) {
+    if text.is_ascii() && memchr::memchr(0, text).is_none() {
         return true;
     }
     let may_be_overlong = !version.since(4);
@@ -66,17 +76,19 @@ impl Checker<'_> {
         if !self.version.since(5) {
             return is_identifier(name, kind) && (self.rules.java_version <= 17 || !name.ends_with(b"/"));
         }
-        let may_have_empty_parts = self.rules.java_version < 11;
+        // One pass without branches finds which marks occur, and which occur twice in a row.
+        let (mut found, mut doubled, mut previous) = (0, 0, SLASH);
+        for &byte in name {
+            let mark = MARKS[usize::from(byte)];
+            (found, doubled, previous) = (found | mark, doubled | mark & previous, mark);
+        }
+        let has_empty_part = (doubled | previous) & SLASH != 0;
         !name.is_empty()
-            && name.iter().enumerate().all(|(position, byte)| match byte {
-                b'.' | b';' | b'[' => false,
-                b'<' | b'>' => kind != NameKind::Method,
-                b'/' if kind != NameKind::Class => false,
-                b'/' => {
-                    may_have_empty_parts || position > 0 && name.get(position + 1).is_some_and(|&next| next != b'/')
-                }
-                _ => true,
-            })
+            && match kind {
+                NameKind::Class => found & PUNCTUATION == 0 && (!has_empty_part || self.rules.java_version < 11),
+                NameKind::Field => found & (PUNCTUATION | SLASH) == 0,
+                NameKind::Method => found == 0,
+            }
     }
 
     /// What follows the field descriptor that the text starts with, if it starts with one.
@@ -88,7 +100,7 @@ impl Checker<'_> {
             [b'L', rest @ ..] => rest,
             _ => return Ok(None),
         };
-        let end = rest.iter().position(|&byte| byte == b';');
+        let end = memchr::memchr(b';', rest);
         let name = &rest[..end.unwrap_or(rest.len())];
         if !self.version.since(5) {
             if !is_identifier(name, NameKind::Class) {

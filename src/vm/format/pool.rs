@@ -15,6 +15,7 @@ impl<'a> Checker<'a> {
         let count = self.r.u16()?;
         require!(self, count > 0, "Illegal constant pool size 0");
         let (mut module_tag, mut index) = (None, 1);
+        let mut referring = Vec::with_capacity(if self.rules.strict { pool.count() } else { 0 });
         while index < count {
             let tag = self.r.clone().u8()?;
             match tag {
@@ -37,33 +38,43 @@ impl<'a> Checker<'a> {
             let constant = Constant::read(&mut self.r).or_else(|error| self.structural(error))?;
             // HotSpot makes sure of the byte after each entry before it looks at the entry.
             self.ensure(1)?;
-            if let (Constant::Utf8(text), true) = (constant, self.rules.strict) {
-                require!(self, is_legal_utf8(text, self.version), "Illegal UTF8 string in constant pool");
+            match constant {
+                Constant::Utf8(text) if self.rules.strict => {
+                    require!(self, is_legal_utf8(text, self.version), "Illegal UTF8 string in constant pool");
+                }
+                Constant::Dynamic { bootstrap, .. } | Constant::InvokeDynamic { bootstrap, .. } => {
+                    self.highest_bootstrap_index = self.highest_bootstrap_index.max(Some(bootstrap));
+                }
+                _ => {}
+            }
+            if self.rules.strict && tag >= 7 {
+                referring.push((PoolIndex(index), constant));
             }
             index += if matches!(tag, 5 | 6) { 2 } else { 1 };
         }
-        if module_tag.is_none() && self.rules.strict {
-            pool.entries().try_for_each(|(index, constant)| self.check_references(index, constant))?;
-            pool.entries().try_for_each(|(_, constant)| self.check_names_in(constant))?;
+        if module_tag.is_none() {
+            referring.iter().try_for_each(|&(index, constant)| self.check_references(index, constant))?;
+            referring.iter().try_for_each(|&(_, constant)| self.check_names_in(constant))?;
         }
         Ok(module_tag)
     }
 
     fn check_references(&self, index: PoolIndex, constant: Constant) -> Outcome {
         use Constant::*;
-        let refers = |to: PoolIndex, fits: fn(Constant) -> bool| -> Outcome {
-            require!(self, self.file.pool.get(to).is_some_and(fits), "Invalid constant pool index {}", to.0);
+        let refers = |to: PoolIndex, fits: bool| -> Outcome {
+            require!(self, fits, "Invalid constant pool index {}", to.0);
             Ok(())
         };
-        let text = |to| refers(to, |constant| matches!(constant, Utf8(_)));
-        let pair = |to| refers(to, |constant| matches!(constant, NameAndType { .. }));
+        let pool = &self.file.pool;
+        let text = |to| refers(to, pool.text(to).is_some());
+        let pair = |to| refers(to, matches!(pool.get(to), Some(NameAndType { .. })));
         match constant {
             Class(to) | String(to) | MethodType(to) => text(to),
             NameAndType { name, descriptor } => text(name).and_then(|()| text(descriptor)),
             Field { class, name_and_type }
             | Method { class, name_and_type }
             | InterfaceMethod { class, name_and_type } => {
-                refers(class, |constant| matches!(constant, Class(_))).and_then(|()| pair(name_and_type))
+                refers(class, matches!(pool.get(class), Some(Class(_)))).and_then(|()| pair(name_and_type))
             }
             Dynamic { name_and_type, .. } | InvokeDynamic { name_and_type, .. } => pair(name_and_type),
             MethodHandle { kind, member } => self.check_handle_target(index, kind, member),

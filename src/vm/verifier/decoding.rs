@@ -3,6 +3,8 @@
 //! HotSpot first measures every instruction and only later looks into each. So a flawed one whose length it can tell
 //! is reported after the faults that come before it.
 
+use std::sync::LazyLock;
+
 use super::Hierarchy;
 use super::fault::{Outcome, Reason, Stop};
 use super::method::Method;
@@ -24,20 +26,33 @@ const RESERVED: &str = "breakpoint:1 fast_agetfield:3 fast_bgetfield:3 fast_cget
     return_register_finalizer:1 invokehandle:3 nofast_getfield:3 nofast_putfield:3 nofast_aload_0:1 nofast_iload:2 \
     _shouldnotreachhere:1";
 
+/// The length of each opcode's instructions, or zero where that takes a look at the operands.
+static FIXED_LENGTHS: LazyLock<[u8; 256]> = LazyLock::new(|| {
+    std::array::from_fn(|opcode| {
+        Instruction::decode(&[opcode as u8, 0, 0, 0, 0], 0).map_or(0, |decoded| decoded.next as u8)
+    })
+});
+
 impl<'a, H: Hierarchy> Method<'a, H> {
     /// Finds where each instruction starts.
     pub fn scan(&mut self) -> Outcome {
         self.space.starts.clear();
         self.space.starts.resize(self.bytecode.len(), false);
-        self.offset = 0;
-        while let Some(starts) = self.space.starts.get_mut(self.offset as usize) {
-            *starts = true;
-            self.offset = match Instruction::decode(self.bytecode, self.offset) {
-                Ok(instruction) => instruction.next,
-                Err(_) => self.skip_flawed()?,
-            };
+        let (lengths, mut offset) = (&*FIXED_LENGTHS, 0);
+        while let Some(&opcode) = self.bytecode.get(offset) {
+            self.space.starts[offset] = true;
+            let next = offset + usize::from(lengths[usize::from(opcode)]);
+            offset =
+                if next > offset && next <= self.bytecode.len() { next } else { self.measure(offset as u32)? as usize };
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn measure(&mut self, offset: u32) -> Outcome<u32> {
+        self.offset = offset;
+        Instruction::decode(self.bytecode, offset)
+            .map_or_else(|_| self.skip_flawed(), |instruction| Ok(instruction.next))
     }
 
     /// The instruction in hand, after a successful [`Method::scan`].

@@ -33,11 +33,13 @@ impl Frame {
         self.edition += 1;
     }
 
+    #[inline]
     pub fn stack(&self) -> &[Type] {
         &self.slots[..self.depth]
     }
 
     /// What the present rule popped from this far above the top.
+    #[inline]
     pub fn popped(&self, above: usize) -> Type {
         self.slots[self.depth + above]
     }
@@ -78,7 +80,7 @@ impl Frame {
 }
 
 impl<H: Hierarchy> Method<'_, H> {
-    #[inline]
+    #[inline(always)]
     pub fn push_slot(&mut self, value: Type) -> Outcome {
         if self.space.frame.depth >= self.max_stack {
             return Err(self.stack_overflow());
@@ -92,17 +94,18 @@ impl<H: Hierarchy> Method<'_, H> {
         Ok(())
     }
 
+    #[cold]
     pub fn stack_overflow(&self) -> Box<Stop> {
         self.fault("Operand stack overflow", Reason::Overflow, "Stack size too large")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: Type) -> Outcome {
         self.push_slot(value)?;
         value.second().map_or(Ok(()), |second| self.push_slot(second))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pop_slot(&mut self) -> Outcome<Type> {
         let Some(depth) = self.space.frame.depth.checked_sub(1) else {
             let inferring = "Unable to pop operand off an empty stack";
@@ -132,12 +135,13 @@ impl<H: Hierarchy> Method<'_, H> {
         self.pop_slot_as(wanted).and_then(|lower| upper.map(|_| lower))
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop_slot_as(&mut self, wanted: Type) -> Outcome<Type> {
         let found = self.pop_slot()?;
         if found == wanted { Ok(found) } else { self.accept_popped(found, wanted) }
     }
 
+    #[inline(never)]
     fn accept_popped(&mut self, found: Type, wanted: Type) -> Outcome<Type> {
         if found.is_object() && wanted.is_object() && (self.is_inferring() || self.is_assignable(found, wanted)?) {
             return Ok(found);

@@ -127,7 +127,8 @@ impl<H: Hierarchy> Method<'_, H> {
                     Type::Uninitialized(offset)
                 }
             };
-            slots.extend(value.slots());
+            slots.push(value);
+            slots.extend(value.second());
         }
         self.check_size(slots.len() - start <= room)?;
         if !offsets_fit {

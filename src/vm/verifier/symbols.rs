@@ -60,7 +60,15 @@ impl Symbols {
     }
 
     fn keep(&mut self, pool: &Pool, index: PoolIndex, place: Place) {
-        self.places.resize(pool.count(), Place::Unread);
+        if self.places.is_empty() {
+            self.places.resize(pool.count(), Place::Unread);
+            // Enough for most classes, which saves growing each list several times.
+            let share = pool.count() / 5;
+            self.classes.reserve(share);
+            self.signatures.reserve(share);
+            self.references.reserve(share);
+            self.parameters.reserve(share);
+        }
         self.places[usize::from(index.0)] = place;
     }
 
@@ -88,7 +96,7 @@ impl Symbols {
         let signature = Signature {
             first_parameter: first as u32,
             parameter_count: parameters.len() as u16,
-            parameter_slots: parameters.iter().flat_map(|parameter| parameter.slots()).count() as u16,
+            parameter_slots: (parameters.len() + parameters.iter().filter_map(|wide| wide.second()).count()) as u16,
             result,
             has_stray_bracket: text.contains('[') && parameters.iter().chain([&result]).any(is_stray),
         };
