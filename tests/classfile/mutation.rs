@@ -148,7 +148,7 @@ impl<'a> Mutator<'a> {
         let method = self.pick(&self.file.methods)?;
         let code = self.file.code(method).ok()??;
         let Range { start, end } = code.span.range();
-        match self.rng.u8(..24) {
+        match self.rng.u8(..26) {
             0 => self.byte_in(start - 8..start - 4),
             1 => self.repoint(method.span.start as usize + 4),
             2 => self.byte_in(end + 2..end + 2 + 8 * code.handlers.len()),
@@ -165,6 +165,10 @@ impl<'a> Mutator<'a> {
                     self.pick(code.instructions().flatten().filter(|it| matches!(it.operation, Operation::Switch(_))))?;
                 let (table, number) = (start + (switch.offset as usize + 1).next_multiple_of(4), self.rng.i32(-2..8));
                 overwrite(table + 4, &number.to_be_bytes())
+            }
+            10 | 11 => {
+                let column = end + 2 + 8 * self.rng.choice(0..code.handlers.len())? + 2 * self.rng.usize(..3);
+                overwrite(column, &(self.pick(code.instructions().flatten())?.offset as u16).to_be_bytes())
             }
             _ => self.instruction(&code),
         }

@@ -6,10 +6,10 @@ use std::process::Command;
 
 use classwalk::classfile::{Access, ClassFile, descriptor};
 use classwalk::classpath::Jdk;
-use classwalk::vm::format::{self, Rejection};
+use classwalk::vm::format::{self, Rejection, Rules};
 
 use super::world::World;
-use crate::library::scaled;
+use crate::library::{Library, scaled};
 use crate::{mutation, support};
 
 const BASE: (&str, &str) = ("kin/Base.java", include_str!("subjects/Base.java"));
@@ -36,7 +36,7 @@ fn mutants_get_the_same_error_or_load_the_same_classes() {
         for class in [classes_in(&folder, "kin"), classes_in(&folder, "subject")].into_iter().flatten() {
             world.add(class.bytes.into());
         }
-        let cases = mutants(&folder, jdk.version.into());
+        let cases = mutants(&folder, &world.library, jdk.version.into());
         let (mut passed, mut refused, earlier) = (0, 0, disagreements.len());
         for (case, line) in cases.iter().zip(ask_hotspot(jdk, &folder, &cases)) {
             let Some(theirs) = comparable(&line) else { continue };
@@ -59,6 +59,28 @@ fn mutants_get_the_same_error_or_load_the_same_classes() {
     assert!(disagreements.is_empty(), "{}\n{} in all", disagreements.join("\n"), disagreements.len());
 }
 
+#[test]
+fn only_the_extension_loader_may_use_any_name() {
+    for jdk in support::jdks() {
+        let source = "public class A { int xyz; public static void main(String[] a) {} }";
+        let mut bytes = fs::read(support::compile(jdk, &[("A.java", source)]).join("A.class")).unwrap();
+        let at = bytes.array_windows().position(|window| window == b"xyz").unwrap();
+        bytes[at + 1] = b';';
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("classes")).unwrap();
+        fs::write(folder.path().join("classes/A.class"), &bytes).unwrap();
+        let java =
+            |options: &[&str]| support::run(Command::new(jdk.tool("java")).current_dir(&folder).args(options).arg("A"));
+        let rules = Rules { java_version: jdk.version, enable_preview: false, strict: true };
+        let rejection = format::parse(bytes.clone().into(), Some("A"), rules).unwrap_err();
+        assert!(java(&["-cp", "classes"]).stderr.contains(&rejection.message));
+        assert!(format::parse_trusted(bytes.into(), Some("A"), rules).is_ok());
+        if jdk.version == 8 {
+            assert_eq!(java(&["-Djava.ext.dirs=."]).code, Some(0));
+        }
+    }
+}
+
 fn classes_in(folder: &Path, package: &str) -> Vec<Case> {
     let mut paths: Vec<_> = fs::read_dir(folder.join(package)).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
@@ -69,18 +91,37 @@ fn classes_in(folder: &Path, package: &str) -> Vec<Case> {
     paths.iter().map(|path| case(path)).collect()
 }
 
+/// Small classes of the JDK that any loader may define.
+fn real_classes(library: &Library) -> Vec<Case> {
+    let packages =
+        ["sun/net/", "sun/text/", "sun/util/", "sun/nio/", "sun/security/util/", "javax/security/auth/x500/"];
+    let names =
+        library.sample(4, usize::MAX).into_iter().filter(|name| packages.iter().any(|start| name.starts_with(start)));
+    let stands_alone = |file: &ClassFile| {
+        let mut supertypes = file.interfaces.iter().chain([&file.super_class]);
+        supertypes.all(|&index| file.pool.class_name(index).unwrap().starts_with("java/"))
+    };
+    let files = names.map(|name| (name, ClassFile::parse(library.read(name).unwrap()).unwrap()));
+    files
+        .filter(|(_, file)| file.bytes.len() < 8000 && stands_alone(file) && !reflection_loads_classes(file))
+        .map(|(name, file)| Case { name: name.to_owned(), bytes: file.bytes.to_vec(), note: String::new() })
+        .collect()
+}
+
 /// Half are of today's class files, and half are made to look older, or compiled so if JDK 8 is there to do it.
-fn mutants(folder: &Path, seed: u64) -> Vec<Case> {
+fn mutants(folder: &Path, library: &Library, seed: u64) -> Vec<Case> {
     let (current, oldest) = (classes_in(folder, "subject"), &support::jdks()[0]);
     let options: &[&str] =
         if oldest.version == 8 { &["-source", "1.4", "-target", "1.4", "-XDjsrlimit=0"] } else { &[] };
     let classic = classes_in(&support::compile_with(oldest, options, &[BASE, CLASSIC]), "subject");
+    let real = real_classes(library);
     let mut rng = fastrand::Rng::with_seed(seed);
     let mutant = |_| {
-        let (originals, version) = match rng.u8(..8) {
+        let (originals, version) = match rng.u8(..10) {
             0..4 => (&current, None),
             4 => (&current, Some(rng.u8(48..=52))),
-            _ => (&classic, Some(rng.u8(46..=50))),
+            5..8 => (&classic, Some(rng.u8(46..=50))),
+            _ => (&real, rng.bool().then_some(49)),
         };
         // Larger classes have more to damage.
         let original = (0..2).filter_map(|_| rng.choice(originals)).max_by_key(|class| class.bytes.len()).unwrap();

@@ -35,12 +35,11 @@ impl World {
         self.parent.borrow_mut().entry(name).or_insert_with(read).clone()
     }
 
-    /// Gives the classes that the class's loader was asked for. With `shares_package`, the parent's classes can be in
-    /// the class's run-time package.
-    pub fn verify(&self, file: &ClassFile, shares_package: bool) -> Result<BTreeSet<Ustr>, Rejection> {
+    /// Gives the classes that the class's loader was asked for. With `is_parent`, that loader is the parent itself.
+    pub fn verify(&self, file: &ClassFile, is_parent: bool) -> Result<BTreeSet<Ustr>, Rejection> {
         let supertypes = file.interfaces.iter().chain([&file.super_class]).filter(|index| index.0 != 0);
         let asked = supertypes.map(|&index| name_at(file, index)).collect();
-        let mut loader = Loader { world: self, file, this: name_at(file, file.this_class), asked, shares_package };
+        let mut loader = Loader { world: self, file, this: name_at(file, file.this_class), asked, is_parent };
         let mut verifier = Verifier::new(self.rules.java_version);
         loop {
             match verifier.run(file, &loader) {
@@ -64,39 +63,50 @@ struct Loader<'a> {
     file: &'a ClassFile,
     this: Ustr,
     asked: BTreeSet<Ustr>,
-    shares_package: bool,
+    is_parent: bool,
+}
+
+/// The parent may have another class of the current one's name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Current,
+    Parents(Ustr),
 }
 
 impl Loader<'_> {
-    fn with<T>(&self, class: Ustr, read: impl FnOnce(&ClassFile) -> T) -> Option<T> {
-        if class == self.this { Some(read(self.file)) } else { self.world.class(class).map(|file| read(&file)) }
+    fn with<T>(&self, class: Class, read: impl FnOnce(&ClassFile) -> T) -> Option<T> {
+        match class {
+            Class::Current => Some(read(self.file)),
+            Class::Parents(name) => self.world.class(name).map(|file| read(&file)),
+        }
     }
 }
 
 impl Hierarchy for Loader<'_> {
-    type Class = Ustr;
+    type Class = Class;
 
-    fn current(&self) -> Ustr {
-        self.this
+    fn current(&self) -> Class {
+        Class::Current
     }
 
-    fn find(&self, name: Ustr) -> Option<Ustr> {
-        self.asked.get(&name).copied()
+    fn find(&self, name: Ustr) -> Option<Class> {
+        self.asked.contains(&name).then_some(Class::Parents(name))
     }
 
-    fn name(&self, class: Ustr) -> Ustr {
-        class
+    fn name(&self, class: Class) -> Ustr {
+        if let Class::Parents(name) = class { name } else { self.this }
     }
 
-    fn superclass(&self, class: Ustr) -> Option<Ustr> {
-        self.with(class, |file| (file.super_class.0 != 0).then(|| name_at(file, file.super_class)))?
+    fn superclass(&self, class: Class) -> Option<Class> {
+        let name = self.with(class, |file| (file.super_class.0 != 0).then(|| name_at(file, file.super_class)))??;
+        Some(if self.is_parent && name == self.this { Class::Current } else { Class::Parents(name) })
     }
 
-    fn is_interface(&self, class: Ustr) -> bool {
+    fn is_interface(&self, class: Class) -> bool {
         self.with(class, |file| file.flags.contains(Access::INTERFACE)) == Some(true)
     }
 
-    fn member(&self, class: Ustr, name: Ustr, descriptor: Ustr) -> Option<(Ustr, Access)> {
+    fn member(&self, class: Class, name: Ustr, descriptor: Ustr) -> Option<(Class, Access)> {
         let declared = self.with(class, |file| {
             let is = |index, text: Ustr| file.pool.utf8_bytes(index) == Ok(text.as_bytes());
             let mut members = file.fields.iter().chain(&file.methods);
@@ -105,8 +115,8 @@ impl Hierarchy for Loader<'_> {
         declared.map(|flags| (class, flags)).or_else(|| self.member(self.superclass(class)?, name, descriptor))
     }
 
-    fn in_current_package(&self, class: Ustr) -> bool {
+    fn in_current_package(&self, class: Class) -> bool {
         let package = |name: Ustr| name.as_str().rsplit_once('/').map(|(package, _)| package);
-        class == self.this || self.shares_package && package(class) == package(self.this)
+        class == Class::Current || self.is_parent && package(self.name(class)) == package(self.this)
     }
 }

@@ -53,8 +53,8 @@ pub fn parse(bytes: Bytes, expected_name: Option<&str>, rules: Rules) -> Result<
     parse_with(bytes, expected_name, rules, rules.strict)
 }
 
-/// As [`parse`], for the JDK's own platform (or extension) and application loaders. HotSpot lets their classes give
-/// classes, fields and methods any names.
+/// As [`parse`], for the platform (or extension) loader, whose classes HotSpot lets give classes, fields and methods any
+/// names. The application loader has no such privilege.
 pub fn parse_trusted(bytes: Bytes, expected_name: Option<&str>, rules: Rules) -> Result<ClassFile, Rejection> {
     parse_with(bytes, expected_name, rules, false)
 }
