@@ -146,8 +146,9 @@ fn facts_in(listing: &str) -> Vec<String> {
 fn comparable(line: &str) -> String {
     let words: Vec<&str> = line.split_whitespace().collect();
     let line = words.strip_suffix(&["//"]).unwrap_or(&words).join(" ");
-    let is_decimal = [" = Float ", " = Double ", "// float ", "// double "].iter().any(|mark| line.contains(mark));
-    if support::newest_jdk().version < 21 && (is_decimal || line.contains(['\\', '"']) || line.contains("Dynamic")) {
+    let marks =
+        [" = Float ", " = Double ", " = Utf8", " = String ", "// float ", "// double ", "// String", "Dynamic", "\""];
+    if support::newest_jdk().version < 21 && marks.iter().any(|mark| line.contains(mark)) {
         return words[0].to_owned();
     }
     let mut parts = line.split("\\ud");
