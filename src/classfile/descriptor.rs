@@ -80,7 +80,15 @@ pub fn result(method: &str) -> &str {
 }
 
 pub fn parameter_slots(method: &str) -> u32 {
-    parameters(method).map(|parameter| u32::from(Kind::of(parameter).slots())).sum()
+    shape(method).0
+}
+
+/// The slots that the parameters take, and the kind of the result.
+pub fn shape(method: &str) -> (u32, Kind) {
+    let add =
+        |(slots, length), parameter: &str| (slots + u32::from(Kind::of(parameter).slots()), length + parameter.len());
+    let (slots, length) = parameters(method).fold((0, 2), add);
+    (slots, Kind::of(method.get(length..).unwrap_or_default()))
 }
 
 /// The name by which a pool would refer to this type: `java/lang/String`, or an array's descriptor.

@@ -146,6 +146,17 @@ impl Pool {
 
     /// The name and descriptor of a `NameAndType`, or of an entry that refers to one.
     pub fn name_and_type(&self, index: PoolIndex) -> Result<(Cow<'_, str>, Cow<'_, str>), Error> {
+        let (name, descriptor) = self.name_and_type_indices(index)?;
+        Ok((self.utf8(name)?, self.utf8(descriptor)?))
+    }
+
+    /// The second half of [`Pool::name_and_type`].
+    pub fn descriptor(&self, index: PoolIndex) -> Result<Cow<'_, str>, Error> {
+        self.utf8(self.name_and_type_indices(index)?.1)
+    }
+
+    #[inline]
+    fn name_and_type_indices(&self, index: PoolIndex) -> Result<(PoolIndex, PoolIndex), Error> {
         let index = match self.get(index) {
             Some(
                 Constant::Field { name_and_type, .. }
@@ -157,7 +168,7 @@ impl Pool {
             _ => index,
         };
         match self.get(index) {
-            Some(Constant::NameAndType { name, descriptor }) => Ok((self.utf8(name)?, self.utf8(descriptor)?)),
+            Some(Constant::NameAndType { name, descriptor }) => Ok((name, descriptor)),
             _ => Err(self.wrong(index, "a NameAndType")),
         }
     }

@@ -78,7 +78,7 @@ impl<'a> Checker<'a> {
 
     fn check_constant_value(&mut self, descriptor: &[u8]) -> Outcome {
         let index = self.r.index()?;
-        let in_range = (1..self.file.pool.count()).contains(&index.0.into());
+        let in_range = (1..self.file.pool.count()).contains(&usize::from(index.0));
         require!(self, in_range, "Bad initial value index {} in ConstantValue attribute", index.0);
         match (descriptor, self.file.pool.get(index)) {
             (b"J", Some(Constant::Long(_)))

@@ -83,7 +83,7 @@ impl<'a> Checker<'a> {
     }
 
     fn check_handle_target(&self, index: PoolIndex, kind: u8, member: PoolIndex) -> Outcome {
-        let in_range = (1..self.file.pool.count()).contains(&member.0.into());
+        let in_range = (1..self.file.pool.count()).contains(&usize::from(member.0));
         require!(self, in_range, "Invalid constant pool index {}", member.0);
         let expected = match (kind, self.file.pool.get(member)) {
             (1..=4, Some(Constant::Field { .. }))

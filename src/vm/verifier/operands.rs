@@ -46,7 +46,7 @@ impl<H: Hierarchy> Method<'_, H> {
 
     #[cold]
     fn wrong_constant<T>(&self, index: PoolIndex) -> Outcome<T> {
-        let (checking, inferring) = if (1..self.file.pool.count()).contains(&index.0.into()) {
+        let (checking, inferring) = if (1..self.file.pool.count()).contains(&usize::from(index.0)) {
             ("Illegal type at constant pool entry", "Illegal type in constant pool")
         } else {
             ("Illegal constant pool index", "Illegal constant pool index")

@@ -1,0 +1,299 @@
+//! Events: all that the VM tells anyone. They are made of ids, and text is made only when somebody looks.
+
+use std::ops::Range;
+
+use index_vec::IndexVec;
+use rustc_hash::FxHashMap;
+use ustr::Ustr;
+
+use crate::classfile::PoolIndex;
+use crate::classfile::instruction::InvokeKind;
+use crate::vm::Vm;
+use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, StackId, ThreadId};
+use crate::vm::init::Step;
+use crate::vm::linking::{Dispatch, Entry};
+use crate::vm::value::Slot;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Event {
+    /// Counts life-cycle events from 1, whether or not anyone listens. The others carry the last one.
+    pub seq: u64,
+    pub tick: u64,
+    pub thread: ThreadId,
+    /// The name of the class concerned, in internal form.
+    pub name: Ustr,
+    /// `None` for a request that has found no class, or none yet.
+    pub class: Option<ClassId>,
+    /// The class's defining loader; for a request the loader asked; for a new loader itself.
+    pub loader: LoaderId,
+    pub detail: Detail,
+    pub cause: Cause,
+    /// How many frames the thread had, procedures included.
+    pub depth: u32,
+    /// The thread's Java frames, for life-cycle events and `throw`.
+    pub stack: Option<StackId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// `asked_by` is `None` if it was the VM or the program, and not another loader. `answer` is `None` on the way in.
+    Request {
+        asked_by: Option<LoaderId>,
+        answer: Option<Answer>,
+    },
+    Load {
+        initiator: LoaderId,
+        refused: bool,
+    },
+    Link(Phase),
+    /// `target` is `Entry::Failed` or `Entry::Unresolved` if it failed. Objects in it may be gone by now.
+    Resolve {
+        index: PoolIndex,
+        target: Entry,
+    },
+    Init(Step),
+    /// `kind` is `None` for a call that the VM itself makes.
+    Invoke {
+        method: MethodId,
+        kind: Option<InvokeKind>,
+        dispatch: Dispatch,
+    },
+    /// `abrupt` if an exception ended the call.
+    Return {
+        method: MethodId,
+        abrupt: bool,
+    },
+    Loader {
+        parent: LoaderId,
+    },
+    Unload,
+    /// The event's class is that of the method which throws or catches.
+    Throw {
+        exception: ClassId,
+    },
+    Catch {
+        exception: ClassId,
+    },
+    Read {
+        field: FieldId,
+        value: Observed,
+    },
+    Write {
+        field: FieldId,
+        value: Observed,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Answer {
+    pub outcome: RequestOutcome,
+    /// For `Events::places`.
+    places: (u32, u32),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RequestOutcome {
+    Cached,
+    Delegated,
+    Defined,
+    NotFound,
+}
+
+/// A folder, jar or module in which a loader looked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Place {
+    pub location: Ustr,
+    pub found: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    Verify,
+    Prepare,
+    Tables,
+}
+
+/// A value as it was at the time: the object itself may change or be collected.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Observed {
+    /// Of the field's kind.
+    Primitive(Slot),
+    Null,
+    /// Cut short if it is long.
+    String(Ustr),
+    Object {
+        class: ClassId,
+        identity: i32,
+    },
+}
+
+/// What made something happen, and where.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Cause {
+    pub trigger: Trigger,
+    pub site: Option<Site>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trigger {
+    /// The VM needs it for its own work: booting, or an exception that it throws.
+    Vm,
+    MainClass,
+    /// The instruction with this opcode.
+    Instruction(u8),
+    /// Superclass of the class with this name.
+    Superclass(Ustr),
+    Superinterface(Ustr),
+    /// A superinterface, of the class with this name, that declares default methods.
+    DefaultMethods(Ustr),
+    /// Needed to verify this method.
+    Verifying(MethodId),
+    /// Named by an exception handler.
+    CatchType,
+    /// The nest host of this class.
+    NestHost(ClassId),
+    /// A call to this method of the JDK: `Class.forName`, `Field.get`, `ClassLoader.loadClass` and their kin.
+    Call(MethodId),
+    /// A method handle or a var handle was invoked.
+    MethodHandle,
+    /// A collection found that nothing reaches it.
+    Collection,
+}
+
+/// An instruction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub method: MethodId,
+    pub offset: u16,
+}
+
+bitflags::bitflags! {
+    /// Kinds of event.
+    #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+    pub struct Kinds: u16 {
+        const REQUEST = 1;
+        const LOAD = 1 << 1;
+        const LINK = 1 << 2;
+        const RESOLVE = 1 << 3;
+        const INIT = 1 << 4;
+        const INVOKE = 1 << 5;
+        const RETURN = 1 << 6;
+        const LOADER = 1 << 7;
+        const UNLOAD = 1 << 8;
+        const THROW = 1 << 9;
+        const CATCH = 1 << 10;
+        const READ = 1 << 11;
+        const WRITE = 1 << 12;
+    }
+}
+
+impl Kinds {
+    pub const LIFE_CYCLE: Kinds = Kinds::REQUEST
+        .union(Kinds::LOAD)
+        .union(Kinds::LINK)
+        .union(Kinds::INIT)
+        .union(Kinds::LOADER)
+        .union(Kinds::UNLOAD);
+}
+
+impl Detail {
+    #[inline]
+    pub fn kind(&self) -> Kinds {
+        match self {
+            Detail::Request { .. } => Kinds::REQUEST,
+            Detail::Load { .. } => Kinds::LOAD,
+            Detail::Link(_) => Kinds::LINK,
+            Detail::Resolve { .. } => Kinds::RESOLVE,
+            Detail::Init(_) => Kinds::INIT,
+            Detail::Invoke { .. } => Kinds::INVOKE,
+            Detail::Return { .. } => Kinds::RETURN,
+            Detail::Loader { .. } => Kinds::LOADER,
+            Detail::Unload => Kinds::UNLOAD,
+            Detail::Throw { .. } => Kinds::THROW,
+            Detail::Catch { .. } => Kinds::CATCH,
+            Detail::Read { .. } => Kinds::READ,
+            Detail::Write { .. } => Kinds::WRITE,
+        }
+    }
+}
+
+/// Events not yet taken, and the tables that all events refer to.
+#[derive(Default, Clone)]
+pub struct Events {
+    pub(crate) wanted: Kinds,
+    pub(crate) pending: Vec<Event>,
+    seq: u64,
+    stacks: IndexVec<StackId, (Site, Option<StackId>)>,
+    stack_ids: FxHashMap<(Site, Option<StackId>), StackId>,
+    /// The stack interned last, outermost first: the next one mostly starts the same way.
+    last_stack: Vec<StackId>,
+    places: Vec<Place>,
+}
+
+impl Events {
+    /// That of the last life-cycle event.
+    pub fn seq(&self) -> u64 {
+        self.seq
+    }
+
+    /// Innermost first.
+    pub fn stack(&self, stack: Option<StackId>) -> impl Iterator<Item = Site> {
+        std::iter::successors(stack, |&id| self.stacks[id].1).map(|id| self.stacks[id].0)
+    }
+
+    pub fn places(&self, answer: Answer) -> &[Place] {
+        &self.places[Range { start: answer.places.0 as usize, end: answer.places.1 as usize }]
+    }
+
+    pub(crate) fn answer(&mut self, outcome: RequestOutcome, places: &[Place]) -> Answer {
+        let start = self.places.len() as u32;
+        self.places.extend(places);
+        Answer { outcome, places: (start, self.places.len() as u32) }
+    }
+
+    fn intern_stack(&mut self, outermost_first: impl Iterator<Item = Site>) -> Option<StackId> {
+        let mut caller = None;
+        for (depth, site) in outermost_first.enumerate() {
+            if self.last_stack.get(depth).is_none_or(|&id| self.stacks[id].0 != site) {
+                self.last_stack.truncate(depth);
+                let id = self.stack_ids.entry((site, caller)).or_insert_with(|| self.stacks.push((site, caller)));
+                self.last_stack.push(*id);
+            }
+            caller = Some(self.last_stack[depth]);
+        }
+        caller
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub(crate) fn wants(&self, kinds: Kinds) -> bool {
+        self.events.wanted.intersects(kinds)
+    }
+
+    pub(crate) fn emit(&mut self, class: ClassId, detail: Detail, cause: Cause) {
+        let subject = &self.classes[class];
+        self.emit_named(subject.name, Some(class), subject.loader, detail, cause);
+    }
+
+    pub(crate) fn emit_named(
+        &mut self,
+        name: Ustr,
+        class: Option<ClassId>,
+        loader: LoaderId,
+        detail: Detail,
+        cause: Cause,
+    ) {
+        let kind = detail.kind();
+        self.events.seq += u64::from(Kinds::LIFE_CYCLE.contains(kind));
+        if !self.wants(kind) {
+            return;
+        }
+        let frames = &self.threads[self.current].frames;
+        let sites = frames.iter().filter_map(|frame| self.code.site(frame));
+        let stack =
+            (Kinds::LIFE_CYCLE | Kinds::THROW).contains(kind).then(|| self.events.intern_stack(sites)).flatten();
+        let (seq, tick, thread, depth) = (self.events.seq, self.tick, self.current, frames.len() as u32);
+        self.events.pending.push(Event { seq, tick, thread, name, class, loader, detail, cause, depth, stack });
+    }
+}

@@ -1,0 +1,90 @@
+//! The boundary to all that can differ between two runs: the date, entropy, files, the terminal.
+//!
+//! Every question goes through [`Host::ask`]. While a VM has clones, the answers are written down, and a clone that
+//! comes to the same point later reads them back. So it sees the same world, and repeats no effect on it.
+
+mod console;
+mod system;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use console::{Console, Stream};
+
+/// An `errno`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
+pub struct Errno(pub i32);
+
+#[derive(Clone)]
+pub struct Host {
+    world: Arc<Mutex<World>>,
+    /// How much of the journal this VM has been through.
+    position: usize,
+    /// What the program has printed, if the console is captured.
+    output: Vec<(Stream, Vec<u8>)>,
+    console: Console,
+}
+
+/// What a VM shares with its clones.
+#[derive(Default)]
+struct World {
+    journal: Vec<u8>,
+    os: Os,
+}
+
+/// The real descriptors, and whatever else only live answers use.
+#[derive(Default)]
+struct Os {
+    input: console::Input,
+    /// Real nanoseconds of the wait that is under way.
+    waited: u64,
+}
+
+impl Host {
+    pub fn new(console: Console) -> Host {
+        Host { world: Arc::default(), position: 0, output: Vec::new(), console }
+    }
+
+    /// `live` runs only if no clone has been here before.
+    fn ask<T: Serialize + DeserializeOwned>(&mut self, live: impl FnOnce(&mut Os) -> T) -> T {
+        self.ask_patiently(|os| Some(live(os))).expect("the question has an answer")
+    }
+
+    /// As `ask`, but `None` leaves no trace, so the question can be put any number of times.
+    fn ask_patiently<T: Serialize + DeserializeOwned>(&mut self, live: impl FnOnce(&mut Os) -> Option<T>) -> Option<T> {
+        let has_clones = Arc::strong_count(&self.world) > 1;
+        let mut world = lock(&self.world);
+        if self.position < world.journal.len() {
+            let (answer, rest) =
+                postcard::take_from_bytes(&world.journal[self.position..]).expect("clones ask the same questions");
+            self.position = world.journal.len() - rest.len();
+            return Some(answer);
+        }
+        let answer = live(&mut world.os)?;
+        if has_clones {
+            postcard::to_io(&answer, &mut world.journal).expect("an answer is plain data");
+            self.position = world.journal.len();
+        }
+        Some(answer)
+    }
+}
+
+fn lock(world: &Mutex<World>) -> MutexGuard<'_, World> {
+    world.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl From<rustix::io::Errno> for Errno {
+    fn from(errno: rustix::io::Errno) -> Errno {
+        Errno(errno.raw_os_error())
+    }
+}
+
+impl std::fmt::Display for Errno {
+    /// As `strerror` has it.
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let text = std::io::Error::from_raw_os_error(self.0).to_string();
+        f.write_str(text.split(" (os error").next().unwrap_or(&text))
+    }
+}

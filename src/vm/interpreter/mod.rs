@@ -1,0 +1,200 @@
+//! The interpreter.
+//!
+//! A method is translated on its first call into operations on frame slots (`translate`). Each operation's handler
+//! calls the next (`dispatch`, `handlers`). Whatever is unusual, an unresolved constant or an exception, ends the
+//! chain, and safe code takes over (`slow`, `calls`).
+//!
+//! There are two forms of a method over one frame layout. The fast form folds loads, constants and stores into their
+//! neighbours. The step form has a mark before each instruction. A frame can be moved from either to the other.
+
+mod arithmetic;
+mod calls;
+mod dispatch;
+mod frames;
+pub(super) mod graph;
+mod handlers;
+mod intrinsics;
+mod op;
+mod slow;
+mod translate;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+pub(super) use self::frames::Layout;
+use self::graph::At;
+pub(super) use self::op::{Frame, FrameFlags};
+use self::op::{Op, OpAt};
+use self::translate::Translation;
+use crate::classfile::{PoolIndex, Span};
+use crate::vm::Vm;
+use crate::vm::event::Site;
+use crate::vm::ids::MethodId;
+use crate::vm::jdk::HIDDEN_ANNOTATIONS;
+use crate::vm::natives::Binding;
+
+/// The operations of all methods.
+#[derive(Clone)]
+pub struct CodeStore {
+    ops: Vec<Op>,
+    /// One for each operation.
+    positions: Vec<Position>,
+    /// Each switch's keys in order, with the distances to their targets.
+    cases: Vec<(i32, i32)>,
+    natives: Vec<Binding>,
+    layouts: FxHashMap<OpAt, Arc<Layout>>,
+}
+
+/// What an operation stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+struct Position {
+    at: At,
+    role: Role,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// The header.
+    Entry,
+    Intrinsic,
+    /// Enters a synchronized method's monitor.
+    Lock,
+    Native,
+    /// Of the step form: comes before an instruction.
+    Mark,
+    /// Puts this many folded loads where they belong.
+    Moves(u8),
+    /// The same for a constant.
+    Constant,
+    Instruction,
+    Unlock,
+    Return,
+    /// The method cannot be run, for want of a body or of a sound one.
+    Broken,
+}
+
+/// What has been made of a method's code.
+#[derive(Default, Clone)]
+pub struct Forms {
+    /// The fast form's header, or the one that always traps.
+    entry: OpAt,
+    bytecode: Span,
+    fast: Option<Arc<Form>>,
+    step: Option<Arc<Form>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Fast,
+    Step,
+}
+
+struct Form {
+    mode: Mode,
+    header: OpAt,
+    length: usize,
+    /// In slots.
+    frame_size: u32,
+    /// The slot of the operand stack's bottom. A synchronized method's monitor is in the one before.
+    stack: u16,
+    catches: Vec<Catch>,
+}
+
+/// A row of the exception table, for one copy of the code.
+#[derive(Clone, Copy)]
+struct Catch {
+    copy: u16,
+    start: u16,
+    end: u16,
+    handler: u16,
+    catch_type: PoolIndex,
+    /// Counted from the header.
+    target: usize,
+}
+
+impl CodeStore {
+    pub fn new() -> CodeStore {
+        CodeStore {
+            ops: vec![Op::trap()],
+            positions: vec![Position { at: At::START, role: Role::Entry }],
+            cases: Vec::new(),
+            natives: Vec::new(),
+            layouts: FxHashMap::default(),
+        }
+    }
+
+    /// `None` for a procedure's frame.
+    #[inline]
+    pub fn site(&self, frame: &Frame) -> Option<Site> {
+        (!frame.is_procedure()).then(|| Site { method: frame.method, offset: self.position(frame.op).at.offset })
+    }
+
+    #[inline]
+    fn position(&self, op: OpAt) -> Position {
+        self.positions[op.index()]
+    }
+}
+
+impl Form {
+    fn ops(&self) -> impl Iterator<Item = OpAt> + use<> {
+        let header = self.header;
+        (0..self.length).map(move |count| header.plus(count))
+    }
+
+    fn holds(&self, op: OpAt) -> bool {
+        (self.header.index()..self.header.index() + self.length).contains(&op.index())
+    }
+}
+
+impl Vm {
+    /// Translates the method if need be.
+    fn form(&mut self, method: MethodId, mode: Mode) -> Arc<Form> {
+        let forms = &self.methods[method].forms;
+        if let Some(form) = if mode == Mode::Fast { &forms.fast } else { &forms.step } {
+            return form.clone();
+        }
+        let Translation { ops, positions, cases, catches, frame_size, stack, bytecode, .. } =
+            self.translate(method, mode, None);
+        let header = OpAt::new(self.code.ops.len());
+        let form = Arc::new(Form { mode, header, length: ops.len(), frame_size, stack, catches });
+        self.code.ops.extend(ops);
+        self.code.positions.extend(positions);
+        self.code.cases.extend(cases);
+        let forms = &mut self.methods[method].forms;
+        if mode == Mode::Fast {
+            (forms.entry, forms.bytecode, forms.fast) = (header, bytecode, Some(form.clone()));
+            self.methods[method].is_hidden = self.has_vm_annotation(method, &HIDDEN_ANNOTATIONS);
+            self.set_trap(method);
+        } else {
+            forms.step = Some(form.clone());
+        }
+        form
+    }
+
+    /// The form that a Java frame is in.
+    fn form_of(&self, frame: &Frame) -> &Arc<Form> {
+        let Forms { fast, step, .. } = &self.methods[frame.method].forms;
+        fast.iter().chain(step).find(|form| form.holds(frame.op)).expect("a frame is in one of its method's forms")
+    }
+
+    fn set_trap(&mut self, method: MethodId) {
+        if let Some(form) = &self.methods[method].forms.fast {
+            let size = if self.is_trapped(method) { None } else { Some(form.frame_size) };
+            self.code.ops[form.header.index()] = Op::header(method, size);
+        }
+    }
+
+    pub(super) fn set_traps(&mut self) {
+        self.methods.indices().for_each(|method| self.set_trap(method));
+    }
+
+    pub(super) fn opcode_at(&self, site: Site) -> Option<u8> {
+        self.bytecode(site.method).get(usize::from(site.offset)).copied()
+    }
+
+    /// Empty until the method has been called.
+    pub(super) fn bytecode(&self, method: MethodId) -> &[u8] {
+        self.owner(method).file.slice(self.methods[method].forms.bytecode)
+    }
+}

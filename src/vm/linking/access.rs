@@ -1,0 +1,194 @@
+//! Access control (JVMS 5.4.4).
+
+use ustr::ustr;
+
+use super::{Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
+use crate::classfile::Access;
+use crate::vm::Vm;
+use crate::vm::class::Shape;
+use crate::vm::event::Trigger;
+use crate::vm::ids::ClassId;
+use crate::vm::jdk;
+use crate::vm::procedure::{Flow, Stop, Thrown};
+use crate::vm::value::{Ref, Slot};
+
+const FIRST_WITH_NESTS: u16 = 55;
+/// Compilers before this version broke the rules, and HotSpot forgives them on the class path.
+const FIRST_STRICT_VERSION: u16 = 49;
+
+/// Why a class cannot be accessed.
+enum Barrier {
+    NotPublic,
+    Module(String),
+}
+
+impl Vm {
+    pub(super) fn is_magic_accessor(&self, class: ClassId) -> bool {
+        let mut ancestors = self.classes[class].ancestors.iter().map(|&ancestor| &self.classes[ancestor]);
+        ancestors.nth(1).is_some_and(|ancestor| !ancestor.is_application && jdk::is_magic_accessor(&ancestor.name))
+    }
+
+    /// The class whose rights an anonymous class has.
+    pub(super) fn anonymous_host(&self, class: ClassId) -> Option<ClassId> {
+        std::iter::successors(self.classes[class].host, |&host| self.classes[host].host)
+            .last()
+            .filter(|_| self.version() < 15)
+    }
+
+    fn is_forgiven(&self, from: ClassId, to: ClassId) -> bool {
+        let (user, used) = (&self.classes[from], &self.classes[to]);
+        let domain = |mirror| self.get::<Ref>(mirror, "protectionDomain");
+        let are_old = user.file.major_version.max(used.file.major_version) < FIRST_STRICT_VERSION;
+        self.is_magic_accessor(from)
+            || (are_old
+                && user.loader == used.loader
+                && self.loaders[user.loader].is_built_in()
+                && domain(user.mirror) == domain(used.mirror))
+    }
+
+    fn barrier(&self, from: ClassId, to: ClassId) -> Option<Barrier> {
+        let used = &self.classes[to];
+        let barrier = match used.shares_package_with(&self.classes[from]) {
+            true => None,
+            false if used.flags.contains(Access::PUBLIC) => self.module_barrier(from, to).map(Barrier::Module),
+            false => Some(Barrier::NotPublic),
+        };
+        barrier.filter(|_| !self.is_forgiven(from, to))
+    }
+
+    pub(in crate::vm) fn check_class_access(&self, from: ClassId, to: ClassId) -> Flow<()> {
+        let element = std::iter::successors(Some(to), |&class| self.classes[class].component()).last().unwrap_or(to);
+        let names = || [element, from].map(|class| self.classes[class].binary_name());
+        let message = match self.barrier(from, element).filter(|_| self.classes[element].shape == Shape::Instance) {
+            None => return Ok(()),
+            Some(Barrier::Module(message)) => message,
+            Some(Barrier::NotPublic) if self.version() == 8 => {
+                format!("tried to access class {} from class {}", names()[0], names()[1])
+            }
+            Some(Barrier::NotPublic) => {
+                format!(
+                    "failed to access class {} from class {} ({})",
+                    names()[0],
+                    names()[1],
+                    self.whereabouts_of_both(element, from, false)
+                )
+            }
+        };
+        Err(self.error(ILLEGAL_ACCESS, message))
+    }
+
+    pub(in crate::vm) fn check_supertype_access(&self, class: ClassId, supertype: ClassId) -> Flow<()> {
+        let Some(barrier) = self.barrier(class, supertype) else { return Ok(()) };
+        let (flags, is_old) = (self.classes[supertype].flags, self.version() == 8);
+        let relation = if flags.contains(Access::INTERFACE) { "superinterface" } else { "superclass" };
+        let [name, other] = [class, supertype].map(|class| self.classes[class].binary_name());
+        Err(self.error(
+            ILLEGAL_ACCESS,
+            match barrier {
+                Barrier::Module(message) => format!(
+                    "{relation} {}check failed: {message}",
+                    if relation == "superclass" { "access " } else { "" }
+                ),
+                Barrier::NotPublic if is_old => format!("class {name} cannot access its {relation} {other}"),
+                Barrier::NotPublic => {
+                    let kind = if self.kind_of_class(supertype) == "abstract class" { "abstract " } else { "" };
+                    format!(
+                        "class {name} cannot access its {kind}{relation} {other} ({})",
+                        self.whereabouts_of_both(class, supertype, false)
+                    )
+                }
+            },
+        ))
+    }
+
+    /// Whether a member of `owner` with these flags, named through class `through`, can be used from `from`.
+    pub(super) fn can_access_member(
+        &mut self,
+        from: ClassId,
+        through: ClassId,
+        owner: ClassId,
+        flags: Access,
+    ) -> Flow<bool> {
+        let user = self.anonymous_host(from).unwrap_or(from);
+        if flags.contains(Access::PUBLIC) || from == owner || user == owner {
+            return Ok(true);
+        }
+        let is_related = flags.contains(Access::STATIC)
+            || through == owner
+            || self.is_subtype(through, user)
+            || self.is_subtype(user, through);
+        let is_inherited = flags.contains(Access::PROTECTED)
+            && !self.classes[user].is_interface()
+            && self.is_subtype(user, owner)
+            && is_related;
+        let is_allowed = match flags.contains(Access::PRIVATE) {
+            true => self.are_nestmates(user, owner)?,
+            false => is_inherited || self.classes[from].shares_package_with(&self.classes[owner]),
+        };
+        Ok(is_allowed || self.is_forgiven(from, owner))
+    }
+
+    pub(in crate::vm) fn are_nestmates(&mut self, one: ClassId, other: ClassId) -> Flow<bool> {
+        Ok(self.nest_host(one)? == self.nest_host(other)?)
+    }
+
+    /// From JDK 15 on, a class whose claim to a nest fails is its own host.
+    pub(in crate::vm) fn nest_host(&mut self, id: ClassId) -> Flow<ClassId> {
+        if let Some(host) = self.classes[id].nest_host {
+            return Ok(host);
+        }
+        let file = self.classes[id].file.clone();
+        let Some(index) =
+            file.index_attribute(file.attributes, "NestHost").filter(|_| file.major_version >= FIRST_WITH_NESTS)
+        else {
+            return Ok(id);
+        };
+        let is_lenient = self.version() >= 15;
+        let host = match self.entry(id, index) {
+            Entry::Failed(_) if is_lenient => id,
+            _ => {
+                let name = ustr(&file.pool.class_name(index).unwrap_or_default());
+                let loaded = self.require_class(self.classes[id].loader, name, |vm| vm.here(Trigger::NestHost(id)));
+                loaded.map_err(|stop| if is_lenient { own_host_on_failure(id, stop) } else { stop })?
+            }
+        };
+        let (claimed, member) = (&self.classes[host], &self.classes[id]);
+        let listed = claimed.file.index_list(claimed.file.attributes, "NestMembers").unwrap_or_default();
+        let flaw = if !claimed.shares_package_with(member) {
+            Some("types are in different packages")
+        } else {
+            let is_listed =
+                listed.iter().any(|&index| claimed.file.pool.class_name(index).is_ok_and(|name| name == *member.name));
+            (!is_listed).then_some("current type is not listed as a nest member")
+        };
+        if let (Some(flaw), false) = (flaw, is_lenient) {
+            let message =
+                format!("Type {} is not a nest member of {}: {flaw}", member.binary_name(), claimed.binary_name());
+            return Err(self.error(INCOMPATIBLE, message));
+        }
+        Ok(*self.classes[id].nest_host.insert(if flaw.is_none() { host } else { id }))
+    }
+
+    pub(in crate::vm) fn check_instantiable(&self, id: ClassId, error: &'static str) -> Flow<()> {
+        let class = &self.classes[id];
+        if class.flags.contains(Access::ABSTRACT) {
+            return Err(self.error(error, class.binary_name()));
+        }
+        if id == self.known.class {
+            let error = if error.ends_with("Error") { ILLEGAL_ACCESS } else { "java/lang/IllegalAccessException" };
+            return Err(self.error(error, class.binary_name()));
+        }
+        Ok(())
+    }
+}
+
+fn own_host_on_failure(class: ClassId, resolution: Stop) -> Stop {
+    let rest = move |vm: &mut Vm, outcome| match outcome {
+        Err(Thrown(error)) if !vm.is_a(error, "java/lang/VirtualMachineError") => {
+            vm.classes[class].nest_host = Some(class);
+            Ok(Slot::VOID)
+        }
+        outcome => Ok(outcome?),
+    };
+    resolution.then(rest).nested()
+}

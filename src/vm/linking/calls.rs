@@ -1,0 +1,317 @@
+//! From a resolved method to the one that a call runs (JVMS 5.4.6, and the invoke instructions of 6.5).
+
+use index_vec::IndexSlice;
+use ustr::Ustr;
+
+use super::resolve::Reference;
+use super::{Dispatch, Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
+use crate::classfile::instruction::InvokeKind;
+use crate::classfile::{Access, PoolIndex, descriptor};
+use crate::vm::Vm;
+use crate::vm::class::{Classes, Method};
+use crate::vm::event::Site;
+use crate::vm::heap::Heap;
+use crate::vm::ids::{ClassId, MethodId};
+use crate::vm::jdk::{self, Known};
+use crate::vm::procedure::{Flow, Stop};
+use crate::vm::value::Ref;
+
+const ABSTRACT_METHOD: &str = "java/lang/AbstractMethodError";
+
+/// An invoke instruction, linked.
+pub struct Call {
+    pub method: MethodId,
+    pub dispatch: Dispatch,
+    pub appendix: Option<Ref>,
+}
+
+/// The methods of `MethodHandle` that the VM supplies. Each passes its call on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Polymorphic {
+    /// To the compiled form of the handle that is its receiver.
+    InvokeBasic,
+    /// To the `MemberName` that is its last argument.
+    LinkToStatic,
+    LinkToSpecial,
+    /// And `linkToInterface`.
+    LinkToVirtual,
+}
+
+impl Polymorphic {
+    /// The `MemberName`'s method, before any selection.
+    #[inline(always)]
+    fn named(self, heap: &Heap, known: &Known, first: Ref, last: Ref) -> MethodId {
+        let member =
+            if self == Polymorphic::InvokeBasic { heap.get(heap.get(first, known.form), known.vmentry) } else { last };
+        MethodId::from_raw_unchecked(heap.get::<u32>(member, known.member_id).wrapping_sub(1))
+    }
+
+    /// `None` if the call must fail. `first` and `last` are its arguments.
+    #[inline(always)]
+    pub fn target(
+        self,
+        heap: &Heap,
+        known: &Known,
+        (classes, methods): (&Classes, &IndexSlice<MethodId, [Method]>),
+        first: Ref,
+        last: Ref,
+    ) -> Option<MethodId> {
+        let id = self.named(heap, known, first, last);
+        let method = methods.get(id).filter(|_| self == Polymorphic::LinkToStatic || !first.is_null())?;
+        match self {
+            Polymorphic::LinkToVirtual
+                if let dispatch @ (Dispatch::Vtable(_) | Dispatch::Itable { .. }) = dispatch_of(classes, method) =>
+            {
+                select(classes, dispatch, heap.class_of(first))
+            }
+            _ => Some(id),
+        }
+    }
+}
+
+#[inline]
+fn dispatch_of(classes: &Classes, method: &Method) -> Dispatch {
+    let owner = &classes[method.class];
+    match method.vtable_slot {
+        Some(slot) if !(method.flags | owner.flags).contains(Access::FINAL) => Dispatch::Vtable(slot),
+        None if owner.is_interface() && method.is_virtual() => {
+            Dispatch::Itable { interface: method.class, slot: method.index }
+        }
+        _ => Dispatch::Direct,
+    }
+}
+
+/// What the receiver's tables hold.
+#[inline(always)]
+pub fn select(classes: &Classes, dispatch: Dispatch, receiver: ClassId) -> Option<MethodId> {
+    let class = classes.get(receiver)?;
+    match dispatch {
+        Dispatch::Vtable(slot) => class.vtable.get(slot as usize).copied(),
+        Dispatch::Itable { interface, slot } => {
+            *class.itable.iter().find(|row| row.interface == interface)?.methods.get(usize::from(slot))?
+        }
+        Dispatch::Direct | Dispatch::CallSite => None,
+    }
+}
+
+impl Vm {
+    /// For a virtual call. The method's class must be linked, as a receiver's is.
+    pub(in crate::vm) fn dispatch_of(&self, method: MethodId) -> Dispatch {
+        dispatch_of(&self.classes, &self.methods[method])
+    }
+
+    pub(in crate::vm) fn select(&self, resolved: MethodId, dispatch: Dispatch, receiver: Ref) -> Flow<MethodId> {
+        let class = self.class_of(receiver.non_null().ok_or_else(|| self.null_pointer())?);
+        if matches!(dispatch, Dispatch::Direct | Dispatch::CallSite) {
+            return Ok(resolved);
+        }
+        let selected = select(&self.classes, dispatch, class).filter(|&method| !self.methods[method].is_abstract());
+        selected.ok_or_else(|| self.selection_error(resolved, class, self.opcode_at_top() == Some(INVOKEINTERFACE)))
+    }
+
+    fn opcode_at_top(&self) -> Option<u8> {
+        self.opcode_at(self.sites().next()?)
+    }
+
+    fn selection_error(&self, resolved: MethodId, receiver: ClassId, by_invokeinterface: bool) -> Stop {
+        let Method { class: owner, name, descriptor, .. } = self.methods[resolved];
+        if !self.is_subtype(receiver, owner) {
+            return self.does_not_implement(receiver, owner);
+        }
+        let mut in_classes = self.classes[receiver]
+            .ancestors
+            .iter()
+            .rev()
+            .filter_map(|&class| self.declared_method(class, name, descriptor));
+        let in_class = in_classes.find(|&method| self.methods[method].is_virtual());
+        if in_class.is_some_and(|method| !self.methods[method].flags.contains(Access::PUBLIC))
+            && self.classes[owner].is_interface()
+        {
+            return self.error(ILLEGAL_ACCESS, self.describe_method(receiver, &name, &descriptor));
+        }
+        let candidates = self.interface_methods(receiver, name, descriptor);
+        let defaults = Vec::from_iter(
+            self.defaults_among(&candidates).map(|method| format!("{}.{name}", self.owner(method).name)),
+        );
+        // These releases lose the conflict on their way through an itable.
+        let hides_conflict = by_invokeinterface && (9..25).contains(&self.version());
+        if in_class.is_none() && defaults.len() > 1 && !hides_conflict {
+            return self.error(INCOMPATIBLE, format!("Conflicting default methods: {}", defaults.join(" ")));
+        }
+        self.abstract_method_error(resolved, Some((receiver, in_class)))
+    }
+
+    fn does_not_implement(&self, receiver: ClassId, interface: ClassId) -> Stop {
+        let [class, interface] = [receiver, interface].map(|class| self.classes[class].binary_name());
+        self.error(INCOMPATIBLE, format!("Class {class} does not implement the requested interface {interface}"))
+    }
+
+    /// `selection` is the receiver's class, and the method that it has in place of the resolved one.
+    pub(in crate::vm) fn abstract_method_error(
+        &self,
+        resolved: MethodId,
+        selection: Option<(ClassId, Option<MethodId>)>,
+    ) -> Stop {
+        let Method { class: owner, name, descriptor, .. } = self.methods[resolved];
+        let Some((receiver, selected)) = selection.filter(|_| self.version() > 8) else {
+            return self.error(
+                ABSTRACT_METHOD,
+                self.describe_method(selection.map_or(owner, |(receiver, _)| receiver), &name, &descriptor),
+            );
+        };
+        let adjective = |method: MethodId| if self.methods[method].is_abstract() { "abstract " } else { "" };
+        let (result, parameters) =
+            (descriptor::source_form(descriptor::result(&descriptor)), descriptor::source_parameters(&descriptor));
+        let selected = selected.filter(|&selected| selected != resolved);
+        let selected = selected
+            .map(|method| format!(" Selected method is '{}{}.", adjective(method), &self.describe(method)[1..]));
+        self.error(ABSTRACT_METHOD, format!(
+            "Receiver class {} does not define or inherit an implementation of the resolved method '{}{result} {name}({parameters})' of {} {}.{}",
+            self.classes[receiver].binary_name(),
+            adjective(resolved),
+            self.kind_of_class(owner),
+            self.classes[owner].binary_name(),
+            selected.unwrap_or_default(),
+        ))
+    }
+
+    /// As `Polymorphic::target`, with the exception.
+    pub(in crate::vm) fn handle_target(&self, polymorphic: Polymorphic, first: Ref, last: Ref) -> Flow<MethodId> {
+        let named = Some(polymorphic.named(&self.heap, &self.known, first, last))
+            .filter(|&method| method < self.methods.next_idx());
+        match polymorphic.target(&self.heap, &self.known, (&self.classes, &self.methods), first, last) {
+            Some(target) => Ok(target),
+            None => named.map_or_else(
+                || Err(self.null_pointer()),
+                |method| self.select(method, self.dispatch_of(method), first),
+            ),
+        }
+    }
+
+    /// The signature-polymorphic method of this name, if the class has one (JVMS 2.9.3).
+    pub(in crate::vm) fn polymorphic_model(&self, class: ClassId, name: Ustr) -> Option<MethodId> {
+        let class = Some(&self.classes[class])
+            .filter(|class| class.name == jdk::METHOD_HANDLE || class.name == jdk::VAR_HANDLE)?;
+        class.methods().find(|&id| {
+            self.methods[id].name == name && self.methods[id].flags.contains(Access::NATIVE | Access::VARARGS)
+        })
+    }
+
+    /// The model with this descriptor. `None` for those that the JDK links instead.
+    pub(super) fn specialize(&mut self, model: MethodId, descriptor: Ustr) -> Option<MethodId> {
+        let polymorphic = Some(match self.methods[model].name.as_str() {
+            "invokeBasic" => Polymorphic::InvokeBasic,
+            "linkToStatic" => Polymorphic::LinkToStatic,
+            "linkToSpecial" => Polymorphic::LinkToSpecial,
+            "linkToVirtual" | "linkToInterface" => Polymorphic::LinkToVirtual,
+            _ => return None,
+        });
+        let methods = &mut self.methods;
+        Some(*self.specializations.entry((model, descriptor)).or_insert_with(|| {
+            let flags = methods[model].flags - Access::VARARGS;
+            methods.push(Method { descriptor, flags, polymorphic, forms: Default::default(), ..methods[model] })
+        }))
+    }
+
+    pub(in crate::vm) fn link_call(&mut self, site: Site, kind: InvokeKind, index: PoolIndex) -> Flow<Call> {
+        let from = self.methods[site.method].class;
+        let named = (kind != InvokeKind::Dynamic).then(|| self.named_class(from, kind, index)).transpose()?;
+        let call_site = named.is_none().then_some(site);
+        match (self.resolve(Reference { class: from, index, call_site })?, named) {
+            (Entry::Linked { method, appendix }, _) => {
+                Ok(Call { method, dispatch: Dispatch::CallSite, appendix: appendix.non_null() })
+            }
+            (Entry::Method(method), Some(named)) => {
+                self.check_static(method, named, kind)?;
+                if matches!(kind, InvokeKind::Static | InvokeKind::Special) {
+                    let method = if kind == InvokeKind::Special {
+                        self.select_special(Some(from), named, method)?
+                    } else {
+                        method
+                    };
+                    return Ok(Call { method, dispatch: Dispatch::Direct, appendix: None });
+                }
+                let dispatch = match self.dispatch_of(method) {
+                    // With no instance of the class there is no table yet, and the receiver can only be null.
+                    _ if !self.owner(method).is_linked() => Dispatch::Vtable(u32::MAX),
+                    Dispatch::Vtable(_) if self.classes[named].flags.contains(Access::FINAL) => Dispatch::Direct,
+                    dispatch => dispatch,
+                };
+                Ok(Call { method, dispatch, appendix: None })
+            }
+            _ => Err(self.wrong_constant(from, index)),
+        }
+    }
+
+    /// The class that a method reference names, which must be of the kind that the reference says.
+    fn named_class(&mut self, from: ClassId, kind: InvokeKind, index: PoolIndex) -> Flow<ClassId> {
+        let file = self.classes[from].file.clone();
+        let (class, says_interface) = match file.pool.get(index) {
+            Some(crate::classfile::Constant::Method { class, .. }) => (class, false),
+            Some(crate::classfile::Constant::InterfaceMethod { class, .. }) => (class, true),
+            _ => return Err(self.wrong_constant(from, index)),
+        };
+        let named = self.resolve_class(from, class)?;
+        let class = &self.classes[named];
+        if class.is_interface() == says_interface {
+            return Ok(named);
+        }
+        let (name, descriptor) = file.pool.name_and_type(index).unwrap_or_default();
+        Err(self.error(
+            INCOMPATIBLE,
+            match kind {
+                InvokeKind::Virtual => format!("Found interface {}, but class was expected", class.binary_name()),
+                InvokeKind::Interface => format!("Found class {}, but interface was expected", class.binary_name()),
+                _ if self.version() == 8 => return Ok(named),
+                _ => {
+                    let tag = if says_interface { "Methodref" } else { "InterfaceMethodref" };
+                    format!("Method {} must be {tag} constant", self.describe_method(named, &name, &descriptor))
+                }
+            },
+        ))
+    }
+
+    pub(in crate::vm) fn check_static(&self, id: MethodId, named: ClassId, kind: InvokeKind) -> Flow<()> {
+        let method = &self.methods[id];
+        let expectation = match (kind, method.is_static()) {
+            (InvokeKind::Static, false) => "Expected static",
+            (InvokeKind::Virtual, true) => "Expecting non-static",
+            (InvokeKind::Special | InvokeKind::Interface, true) => "Expected instance not static",
+            _ => return Ok(()),
+        };
+        Err(self.error(
+            INCOMPATIBLE,
+            format!("{expectation} method {}", self.describe_method(named, &method.name, &method.descriptor)),
+        ))
+    }
+
+    /// A call to a superclass's method looks from the caller's direct superclass, whichever it names.
+    pub(in crate::vm) fn select_special(
+        &self,
+        from: Option<ClassId>,
+        named: ClassId,
+        resolved: MethodId,
+    ) -> Flow<MethodId> {
+        let Method { name, descriptor, .. } = self.methods[resolved];
+        let is_super_call = |&from: &ClassId| {
+            from != named && name != "<init>" && !self.classes[named].is_interface() && self.is_subtype(from, named)
+        };
+        let start = from
+            .filter(is_super_call)
+            .and_then(|from| self.classes[from].superclass)
+            .filter(|_| self.methods[resolved].is_virtual());
+        let method = start
+            .filter(|&start| start != named)
+            .and_then(|start| self.find_method(start, name, descriptor))
+            .unwrap_or(resolved);
+        if self.owner(method).is_interface() && self.methods[method].class != named {
+            let candidates = self.interface_methods(start.unwrap_or(named), name, descriptor);
+            if self.defaults_among(&candidates).count() > 1 {
+                return Err(self.selection_error(resolved, start.unwrap_or(named), false));
+            }
+        }
+        Ok(method)
+    }
+}
+
+const INVOKEINTERFACE: u8 = 185;

@@ -1,0 +1,116 @@
+//! Where the bootstrap loader finds its classes.
+
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use ustr::{Ustr, ustr};
+
+use crate::classpath::{Container, Error, JImage};
+use crate::vm::Vm;
+use crate::vm::config::Config;
+use crate::vm::event::Place;
+use crate::vm::ids::{LoaderId, ModuleId};
+
+/// JDK 8's `sun.boot.class.path`, under `java.home`.
+const JDK_8_ENTRIES: [&str; 8] = [
+    "lib/resources.jar",
+    "lib/rt.jar",
+    "lib/sunrsasign.jar",
+    "lib/jsse.jar",
+    "lib/jce.jar",
+    "lib/charsets.jar",
+    "lib/jfr.jar",
+    "classes",
+];
+
+#[derive(Clone)]
+pub struct BootPath {
+    image: Option<JImage>,
+    /// `--patch-module`.
+    patches: Vec<(String, Container)>,
+    /// What is appended to the image, or all there is on JDK 8.
+    containers: Vec<Container>,
+    /// Until then only `java.base` can be loaded.
+    pub has_module_system: bool,
+}
+
+pub(super) struct Found {
+    pub bytes: Bytes,
+    pub source: Ustr,
+}
+
+impl BootPath {
+    pub fn open(config: &Config) -> Result<BootPath, Error> {
+        let image =
+            (config.java_version > 8).then(|| JImage::open(&config.java_home.join("lib/modules"))).transpose()?;
+        // HotSpot passes over an entry that it cannot open, but the class library itself must be there.
+        let mut containers = Vec::new();
+        for path in BootPath::entries(config) {
+            match Container::open(&path) {
+                Ok(container) => containers.push(container),
+                Err(error) if path == config.java_home.join("lib/rt.jar") => return Err(error),
+                Err(_) => {}
+            }
+        }
+        let patches = config
+            .properties
+            .iter()
+            .filter(|(key, _)| key.starts_with("jdk.module.patch."))
+            .filter_map(|(_, value)| value.split_once('='));
+        let patches = patches.flat_map(|(module, paths)| {
+            std::env::split_paths(paths).filter_map(|path| Some((module.to_owned(), Container::open(&path).ok()?)))
+        });
+        Ok(BootPath { image, patches: patches.collect(), containers, has_module_system: false })
+    }
+
+    /// The folders and jars, whether or not they exist.
+    pub fn entries(config: &Config) -> Vec<PathBuf> {
+        let options = &config.boot_path;
+        let own = JDK_8_ENTRIES.iter().filter(|_| config.java_version == 8).map(|entry| config.java_home.join(entry));
+        [options.prepend.clone(), options.replace.clone().unwrap_or_else(|| own.collect()), options.append.clone()]
+            .concat()
+    }
+}
+
+impl Vm {
+    pub(in crate::vm) fn image(&self) -> Option<&JImage> {
+        self.boot_path.image.as_ref()
+    }
+
+    /// Notes each place in which it looks.
+    pub(super) fn find_boot_class(&self, name: &str, places: &mut Vec<Place>) -> Result<Option<Found>, Error> {
+        let (boot, entry) = (&self.boot_path, format!("{name}.class"));
+        let module = match self.loaders[LoaderId::BOOTSTRAP].packages.get(&ustr(package_of(name))) {
+            None if boot.image.is_some() && !boot.has_module_system => Some(ModuleId::JAVA_BASE),
+            module => module.copied(),
+        };
+        let module = module.and_then(|module| self.modules[module].name);
+        let mut look = |source: Ustr, bytes: Option<Bytes>| {
+            places.push(Place { location: source, found: bytes.is_some() });
+            bytes.map(|bytes| Found { bytes, source })
+        };
+        let patches = boot.patches.iter().filter(|(patched, _)| module.is_some_and(|module| module == *patched));
+        let appended = boot.containers.iter().filter(|_| module.is_none());
+        for container in patches.map(|(_, container)| container).chain(appended) {
+            if let Some(found) = look(ustr(&container.path().to_string_lossy()), container.read(&entry)?) {
+                return Ok(Some(found));
+            }
+        }
+        let Some((image, module)) = boot.image.as_ref().zip(module) else { return Ok(None) };
+        Ok(look(ustr(&format!("jrt:/{module}")), image.resource(&module, &entry)?))
+    }
+
+    /// Whether a class's source, a URL or a path, is the JDK.
+    pub(super) fn is_jdk_source(&self, source: &str) -> bool {
+        let path = source
+            .strip_prefix("file:")
+            .map_or(source.into(), |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy());
+        source.starts_with("jrt:/")
+            || (self.version() == 8 && Path::new(&*path).starts_with(self.config.java_home.join("lib")))
+    }
+}
+
+/// In internal form, and empty for the unnamed package.
+pub fn package_of(class: &str) -> &str {
+    class.rsplit_once('/').map_or("", |(package, _)| package)
+}

@@ -1,0 +1,328 @@
+//! Deriving a class from its bytes (JVMS 5.3.5).
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use ustr::{Ustr, ustr};
+
+use super::Role;
+use super::boot_path::package_of;
+use crate::classfile::{Access, ClassFile, PoolIndex};
+use crate::vm::Vm;
+use crate::vm::class::State;
+use crate::vm::config::Verify;
+use crate::vm::event::{Cause, Detail, Trigger};
+use crate::vm::format::{self, Rejection, Rules};
+use crate::vm::host::Stream;
+use crate::vm::ids::{ClassId, LoaderId};
+use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop};
+use crate::vm::value::Ref;
+
+const INCOMPATIBLE: &str = "java/lang/IncompatibleClassChangeError";
+
+#[derive(Clone)]
+pub struct Definition {
+    pub loader: LoaderId,
+    pub bytes: Bytes,
+    /// What the class must be called, in internal form. A hidden class takes this name, whatever its file says.
+    pub name: Option<Ustr>,
+    pub source: Option<Ustr>,
+    pub protection_domain: Ref,
+    pub hidden: Option<Hidden>,
+}
+
+/// What is particular to a hidden class, or to an anonymous one before JDK 15.
+#[derive(Clone, Copy)]
+pub struct Hidden {
+    pub host: ClassId,
+    /// The host of the nest that it joins.
+    pub nest_host: Option<ClassId>,
+    pub is_weakly_held: bool,
+    pub class_data: Ref,
+    /// An `Object[]` of what stands in for entries of the pool.
+    pub patches: Ref,
+}
+
+/// Its outcome is the class's mirror.
+#[derive(Clone)]
+struct Define {
+    definition: Definition,
+    file: Arc<ClassFile>,
+    name: Ustr,
+    /// Once it has been made, and only its loader remains to be told.
+    mirror: Ref,
+}
+
+impl Definition {
+    pub fn new(loader: LoaderId, bytes: Bytes) -> Definition {
+        Definition { loader, bytes, name: None, source: None, protection_domain: Ref::NULL, hidden: None }
+    }
+}
+
+impl Procedure for Define {
+    fn resume(&mut self, vm: &mut Vm, outcome: Outcome) -> Flow {
+        outcome?;
+        if !self.mirror.is_null() {
+            return Ok(self.mirror.into());
+        }
+        let (loader, name) = (self.definition.loader, self.name);
+        if vm.thread().activities().any(|activity| activity == self.activity()) && self.definition.hidden.is_none() {
+            return Err(vm.error("java/lang/ClassCircularityError", name.as_str()));
+        }
+        let (superclass, interfaces) = self.load_supertypes(vm)?;
+        let class = vm.create_class(&self.definition, self.file.clone(), name, superclass, interfaces);
+        self.mirror = vm.classes[class].mirror;
+        let checked = vm.check_supertypes(class);
+        let is_sound = checked.is_ok();
+        let recorded =
+            checked.and_then(|()| if self.definition.hidden.is_some() { Ok(()) } else { vm.record_definition(class) });
+        if recorded.is_ok() {
+            vm.loaders[loader].defined.push(class);
+        } else {
+            vm.classes[class].state = State::Refused;
+        }
+        if is_sound {
+            vm.report_load(class, name);
+        }
+        recorded?;
+        if loader == LoaderId::BOOTSTRAP || vm.classes[class].is_weakly_held {
+            return Err(Stop::Yield);
+        }
+        let add_class = ("addClass", "(Ljava/lang/Class;)V");
+        Err(vm.virtual_call(vm.known.class_loader, add_class, vm.loaders[loader].object, &[self.mirror.into()])?)
+    }
+
+    fn activity(&self) -> Activity {
+        Activity::Define { name: self.name, loader: self.definition.loader }
+    }
+
+    fn roots(&self) -> Vec<Ref> {
+        let hidden = self.definition.hidden.iter().flat_map(|hidden| [hidden.class_data, hidden.patches]);
+        hidden.chain([self.mirror, self.definition.protection_domain]).collect()
+    }
+}
+
+impl Define {
+    /// HotSpot asks for the interfaces first.
+    fn load_supertypes(&self, vm: &mut Vm) -> Flow<(Option<ClassId>, Vec<ClassId>)> {
+        let binary_name = || self.name.replace('/', ".");
+        let load = |vm: &mut Vm, index: PoolIndex, trigger: Trigger| {
+            let name = ustr(&self.file.pool.class_name(index).unwrap_or_default());
+            vm.require_class(self.definition.loader, name, |vm| Cause { trigger, ..vm.load_cause(self.name).1 })
+        };
+        let mut interfaces = Vec::new();
+        for &index in &self.file.interfaces {
+            let interface = load(vm, index, Trigger::Superinterface(self.name))?;
+            if !vm.classes[interface].is_interface() {
+                let (class, other) = (binary_name(), vm.classes[interface].binary_name());
+                return Err(vm.error(
+                    INCOMPATIBLE,
+                    match vm.version() {
+                        8 => "Implementing class".to_owned(),
+                        _ => format!(
+                            "class {class} can not implement {other}, because it is not an interface ({})",
+                            vm.whereabouts(interface, false)
+                        ),
+                    },
+                ));
+            }
+            interfaces.push(interface);
+        }
+        let superclass = (self.file.super_class.0 != 0)
+            .then(|| load(vm, self.file.super_class, Trigger::Superclass(self.name)))
+            .transpose()?;
+        if let Some(superclass) = superclass.map(|id| &vm.classes[id]).filter(|superclass| superclass.is_interface()) {
+            return Err(vm.error(
+                INCOMPATIBLE,
+                format!("class {} has interface {} as super class", binary_name(), superclass.binary_name()),
+            ));
+        }
+        Ok((superclass, interfaces))
+    }
+}
+
+impl Vm {
+    /// What must be done to define the class. Its outcome is the mirror.
+    pub(in crate::vm) fn define(&mut self, definition: Definition) -> Stop {
+        let role = self.loaders[definition.loader].role;
+        let rules = Rules {
+            java_version: self.version(),
+            enable_preview: self.config.enable_preview,
+            strict: self.distrusts(definition.loader),
+        };
+        let parse = if role == Role::Platform { format::parse_trusted } else { format::parse };
+        let expected_name = definition.name.filter(|_| definition.hidden.is_none());
+        let file = match parse(definition.bytes.clone(), expected_name.as_deref(), rules) {
+            Ok(file) => Arc::new(file),
+            Err(Rejection { error, message }) => return self.error(error, message),
+        };
+        let name = definition.name.unwrap_or_else(|| ustr(&file.name().unwrap_or_default()));
+        let may_be_core = role == Role::Bootstrap || (role == Role::Platform && self.version() > 8);
+        if name.starts_with("java/") && !may_be_core && definition.hidden.is_none() {
+            let package = package_of(&name).replace('/', ".");
+            return self.error("java/lang/SecurityException", format!("Prohibited package name: {package}"));
+        }
+        Stop::need(Define { definition, file, name, mirror: Ref::NULL })
+    }
+
+    /// Whether the loader's classes are checked in full, and verified.
+    pub(in crate::vm) fn distrusts(&self, loader: LoaderId) -> bool {
+        match self.config.verify {
+            Verify::None => false,
+            Verify::Remote => loader != LoaderId::BOOTSTRAP,
+            Verify::All => true,
+        }
+    }
+
+    fn check_supertypes(&self, id: ClassId) -> Flow<()> {
+        let class = &self.classes[id];
+        if let Some(superclass) =
+            class.superclass.map(|id| &self.classes[id]).filter(|superclass| superclass.flags.contains(Access::FINAL))
+        {
+            return Err(match self.version() {
+                ..16 => self.error("java/lang/VerifyError", "Cannot inherit from final class"),
+                _ => self.error(
+                    INCOMPATIBLE,
+                    format!(
+                        "class {} cannot inherit from final class {}",
+                        class.binary_name(),
+                        superclass.binary_name()
+                    ),
+                ),
+            });
+        }
+        for &supertype in class.superclass.iter().chain(class.interfaces.iter()) {
+            self.check_permitted(id, supertype)?;
+            self.check_supertype_access(id, supertype)?;
+        }
+        self.check_final_methods(id)
+    }
+
+    fn check_permitted(&self, id: ClassId, supertype: ClassId) -> Flow<()> {
+        let (class, sealed) = (&self.classes[id], &self.classes[supertype]);
+        let Some(permitted) = self.permitted_subclasses(supertype) else { return Ok(()) };
+        let (name, other) = (class.binary_name(), sealed.binary_name());
+        let module = |id: ClassId| {
+            self.modules[self.classes[id].module]
+                .name
+                .map_or("unnamed module".to_owned(), |name| format!("module '{name}'"))
+        };
+        let reason = if class.module != sealed.module {
+            let loaders = [class.loader, sealed.loader].map(|loader| self.describe_loader(loader));
+            format!(
+                "subclass {name} is in {} with loader {}, and sealed class {other} is in {} with loader {}",
+                module(id),
+                loaders[0],
+                module(supertype),
+                loaders[1]
+            )
+        } else if !class.flags.contains(Access::PUBLIC) && !class.shares_package_with(sealed) {
+            format!("non-public subclass {name} is in a different package from sealed class {other}")
+        } else if !permitted
+            .iter()
+            .any(|&index| sealed.file.pool.class_name(index).is_ok_and(|permitted| permitted == *class.name))
+        {
+            format!("{name} is not listed in the permitted subclasses of {other}")
+        } else {
+            return Ok(());
+        };
+        let relation = match (sealed.is_interface(), class.is_interface()) {
+            (false, _) => "inherit from sealed class",
+            (true, true) => "extend sealed interface",
+            (true, false) => "implement sealed interface",
+        };
+        Err(self.error(
+            INCOMPATIBLE,
+            match self.version() {
+                ..24 => format!("class {name} cannot {relation} {other}"),
+                _ => format!("Failed listed permitted subclass check: {reason}"),
+            },
+        ))
+    }
+
+    /// `None` unless the class is sealed.
+    pub(in crate::vm) fn permitted_subclasses(&self, class: ClassId) -> Option<Vec<PoolIndex>> {
+        let file = &self.classes[class].file;
+        file.attribute(file.attributes, "PermittedSubclasses").filter(|_| file.major_version >= 61)?;
+        file.index_list(file.attributes, "PermittedSubclasses").ok()
+    }
+
+    fn check_final_methods(&self, id: ClassId) -> Flow<()> {
+        let class = &self.classes[id];
+        if !self.distrusts(class.loader) {
+            return Ok(());
+        }
+        let inherited = class.ancestors.iter().rev().skip(1).flat_map(|&ancestor| self.classes[ancestor].methods());
+        for method in inherited
+            .map(|method| &self.methods[method])
+            .filter(|method| method.flags.contains(Access::FINAL) && method.is_virtual())
+        {
+            let own =
+                self.declared_method(id, method.name, method.descriptor).filter(|&own| self.methods[own].is_virtual());
+            if own.is_some() && self.can_override(id, method) {
+                let (name, ancestor, signature) = (
+                    class.binary_name(),
+                    self.classes[method.class].binary_name(),
+                    format!("{}{}", method.name, method.descriptor),
+                );
+                return Err(match self.version() {
+                    8 => self.error(
+                        "java/lang/VerifyError",
+                        format!("class {name} overrides final method {}.{}", method.name, method.descriptor),
+                    ),
+                    9..16 => self.error(
+                        "java/lang/VerifyError",
+                        format!("class {name} overrides final method {ancestor}.{signature}"),
+                    ),
+                    _ => {
+                        self.error(INCOMPATIBLE, format!("class {name} overrides final method {ancestor}.{signature}"))
+                    }
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn record_definition(&mut self, id: ClassId) -> Flow<()> {
+        let class = &self.classes[id];
+        let Some(&earlier) = self.loaders[class.loader].classes.get(&class.name) else {
+            return self.record_initiation(class.loader, id);
+        };
+        let loader = self.describe_loader(class.loader);
+        Err(self.error(
+            "java/lang/LinkageError",
+            match self.version() {
+                8 => format!(
+                    "loader (instance of  {loader}): attempted  duplicate class definition for name: \"{}\"",
+                    class.name
+                ),
+                _ => {
+                    let (kind, whereabouts) = (self.kind_of_class(id), self.whereabouts(earlier, true));
+                    format!(
+                        "loader {loader} attempted duplicate {kind} definition for {}. ({whereabouts})",
+                        class.binary_name()
+                    )
+                }
+            },
+        ))
+    }
+
+    fn report_load(&mut self, id: ClassId, name: Ustr) {
+        let (initiator, cause) = self.load_cause(name);
+        let class = &self.classes[id];
+        let detail =
+            Detail::Load { initiator: initiator.unwrap_or(class.loader), refused: class.state == State::Refused };
+        self.note_definition(class.loader, name);
+        self.emit(id, detail, cause);
+        if self.config.log_class_loads {
+            let (name, source, seconds) =
+                (self.classes[id].binary_name(), self.classes[id].source, self.uptime().as_secs_f64());
+            let line = match self.version() {
+                8 => format!("[Loaded {name} from {source}]\n"),
+                _ => format!("[{seconds:.3}s][info][class,load] {name} source: {source}\n"),
+            };
+            // HotSpot, too, goes on when its log cannot be written.
+            let _ = self.host.print(Stream::Out, line.as_bytes());
+        }
+    }
+}

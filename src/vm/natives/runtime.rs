@@ -1,0 +1,126 @@
+//! The VM as a whole: memory, references, exit, signals, and what the JDK asks about how it was started.
+
+use super::{Args, NOTHING, Name, Native};
+use crate::classfile::descriptor::Kind;
+use crate::vm::Vm;
+use crate::vm::heap::SoftReferences;
+use crate::vm::ids::ClassId;
+use crate::vm::loading::Role;
+use crate::vm::procedure::Flow;
+use crate::vm::threads::Blocker;
+use crate::vm::value::{Ref, Slot};
+
+const NANOS_PER_SECOND: i64 = 1_000_000_000;
+
+pub fn find(name: Name) -> Option<Native> {
+    let class = ["sun/misc/", "jdk/internal/misc/", "jdk/internal/perf/"]
+        .iter()
+        .find_map(|package| name.class.strip_prefix(package));
+    Some(match (class.unwrap_or(name.class), name.method) {
+        ("java/lang/Runtime", "availableProcessors") => |vm, _| Ok(vm.host.processors().into()),
+        ("java/lang/Runtime", "maxMemory") => |vm, _| Ok(Slot(vm.heap.limit())),
+        ("java/lang/Runtime", "totalMemory") => |vm, _| Ok(Slot(vm.heap.committed())),
+        ("java/lang/Runtime", "freeMemory") => |vm, _| Ok(Slot(vm.heap.committed() - vm.heap.used())),
+        ("java/lang/Runtime", "gc") => |vm, _| {
+            vm.collect(SoftReferences::Keep);
+            // On HotSpot the Reference Handler is at work by the time that the caller goes on.
+            Err(vm.give_way().finally())
+        },
+        ("java/lang/Runtime", "runFinalization0") => {
+            |vm, _| Err(vm.static_call("java/lang/ref/Finalizer", "runFinalization", &[])?.finally())
+        }
+        ("java/lang/Runtime", "traceInstructions" | "traceMethodCalls") | ("java/lang/Shutdown", "beforeHalt") => {
+            NOTHING
+        }
+        ("java/lang/Shutdown", "halt0") => |vm, args| Err(vm.exit(args.get(0))),
+
+        ("java/lang/ref/Reference", "waitForReferencePendingList") => |vm, _| {
+            if vm.collector.pending.is_null() { Err(vm.block(Blocker::References, None)) } else { Ok(Slot::VOID) }
+        },
+        ("java/lang/ref/Reference", "hasReferencePendingList") => |vm, _| Ok((!vm.collector.pending.is_null()).into()),
+        ("java/lang/ref/Reference", "getAndClearReferencePendingList") => {
+            |vm, _| Ok(std::mem::take(&mut vm.collector.pending).into())
+        }
+        ("java/lang/ref/Reference" | "java/lang/ref/PhantomReference", "clear0") => |vm, args| {
+            vm.heap.set(args.this, vm.known.referent, Ref::NULL);
+            Ok(Slot::VOID)
+        },
+        ("java/lang/ref/Finalizer", "isFinalizationEnabled")
+        | ("java/util/concurrent/atomic/AtomicLong", "VMSupportsCS8") => |_, _| Ok(true.into()),
+        ("java/lang/ref/Finalizer", "reportComplete") => NOTHING,
+
+        // Class data sharing is off.
+        ("CDS", _) | ("VM", "initialize" | "initializeFromArchive") => NOTHING,
+        // Freed memory stays in the arena, so a late access from another thread does no harm.
+        ("ScopedMemoryAccess", "closeScope0") => |_, _| Ok(true.into()),
+        ("PreviewFeatures", "isPreviewEnabled") => |vm, _| Ok(vm.config.enable_preview.into()),
+        ("VM", "getRuntimeArguments") => |vm, _| Ok(vm.new_string_array(&vm.config.clone().vm_arguments).into()),
+        ("VM", "getuid") => |vm, _| Ok(vm.host.identity()[0].into()),
+        ("VM", "geteuid") => |vm, _| Ok(vm.host.identity()[1].into()),
+        ("VM", "getgid") => |vm, _| Ok(vm.host.identity()[2].into()),
+        ("VM", "getegid") => |vm, _| Ok(vm.host.identity()[3].into()),
+        ("VM", "getNanoTimeAdjustment") => |vm, args| {
+            let seconds = args.get::<i64>(0);
+            let is_near = (vm.nanos_since_1970() as i64 / NANOS_PER_SECOND).abs_diff(seconds) < 1 << 32;
+            Ok(if is_near { vm.nanos_since_1970() as i64 - seconds * NANOS_PER_SECOND } else { -1 }.into())
+        },
+        ("VM", "latestUserDefinedLoader0") => |vm, _| {
+            let mut loaders = vm.callers(0).map(|method| &vm.loaders[vm.owner(method).loader]);
+            Ok(loaders
+                .find(|loader| matches!(loader.role, Role::Application | Role::Custom))
+                .map_or(Ref::NULL, |loader| loader.object)
+                .into())
+        },
+        ("Signal", "findSignal" | "findSignal0") => |vm, args| {
+            let signal = format!("SIG{}", vm.string_argument(args, 0)?).parse::<nix::sys::signal::Signal>();
+            Ok(signal.map_or(-1, |signal| signal as i32).into())
+        },
+        // The JDK keeps the handlers itself. Zero says that the one before was the default.
+        ("Signal", "handle0") => NOTHING,
+
+        ("Perf", "createLong") => |vm, args| counter(vm, &args.get::<i64>(3).to_ne_bytes(), 8),
+        ("Perf", "createByteArray") => {
+            |vm, args| counter(vm, &Vec::from(vm.heap.byte_array(vm.non_null(args, 3)?)), args.get::<u32>(4) as usize)
+        }
+        ("Perf", "highResCounter") => |vm, _| Ok(Slot(vm.uptime().as_nanos() as u64)),
+        ("Perf", "highResFrequency") => |_, _| Ok(NANOS_PER_SECOND.into()),
+
+        ("java/lang/ProcessEnvironment", "environ") => environment,
+        ("java/lang/ProcessHandleImpl", "getCurrentPid0") => |vm, _| Ok(vm.host.process_id().into()),
+        // Zero stands for a live process whose start time is unknown.
+        ("java/lang/ProcessHandleImpl", "isAlive0") => {
+            |vm, args| Ok((i64::from(args.get::<i64>(0) == vm.host.process_id().into()) - 1).into())
+        }
+        ("java/util/TimeZone", "getSystemTimeZoneID") => |vm, _| {
+            let zone = vm.host.time_zone();
+            Ok(vm.new_optional_string(zone.as_deref()).into())
+        },
+        // Null makes it GMT, for a machine that names no zone.
+        ("java/util/TimeZone", "getSystemGMTOffsetID") | ("java/io/Console", "encoding") => NOTHING,
+        ("java/io/Console", "istty") => |vm, _| Ok((vm.host.is_terminal(0) && vm.host.is_terminal(1)).into()),
+        ("java/io/Console", "ttyStatus") => |vm, _| {
+            Ok((0..3).fold(0u32, |bits, descriptor| bits << 1 | u32::from(vm.host.is_terminal(descriptor))).into())
+        },
+        ("jdk/internal/vm/VMSupport", "getVMTemporaryDirectory") => |vm, _| Ok(vm.new_string("/tmp").into()),
+        ("jdk/internal/vm/ForeignLinkerSupport", "isSupported0") => |vm, _| {
+            vm.notice("the foreign function linker is not supported".to_owned());
+            Ok(false.into())
+        },
+        _ => return None,
+    })
+}
+
+/// A performance counter that no other process can see.
+fn counter(vm: &mut Vm, value: &[u8], capacity: usize) -> Flow {
+    vm.initialized_boot_class("java/nio/DirectByteBuffer")?;
+    let (address, length) = (vm.allocate_memory(capacity as i64), value.len().min(capacity));
+    vm.memory_mut(address, length)?.copy_from_slice(&value[..length]);
+    vm.direct_buffer(address, capacity)
+}
+
+fn environment(vm: &mut Vm, _: &Args) -> Flow {
+    let texts = vm.host.environment().into_iter().flat_map(|(name, value)| [name, value]);
+    let (arrays, class) =
+        (Vec::from_iter(texts.map(|bytes| vm.new_byte_array(&bytes))), vm.array_class(ClassId::primitive(Kind::Byte)));
+    Ok(vm.array_of(class, &arrays).into())
+}

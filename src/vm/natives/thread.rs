@@ -1,0 +1,137 @@
+//! `java.lang.Thread`, and parking.
+
+use super::{Args, NOTHING, Name, Native};
+use crate::vm::Vm;
+use crate::vm::event::Site;
+use crate::vm::jdk::THREAD;
+use crate::vm::procedure::Flow;
+use crate::vm::threads::{Blocker, Status};
+use crate::vm::value::{Ref, Slot};
+
+const NANOS_PER_MILLI: i64 = 1_000_000;
+
+#[derive(Default, Clone)]
+pub struct State {
+    /// Where the JDK counts its threads' ids.
+    id_counter: Option<i64>,
+}
+
+pub fn find(name: Name) -> Option<Native> {
+    Some(match (name.class, name.method) {
+        (THREAD, "start0") => |vm, args| {
+            vm.start_thread(args.this);
+            Ok(Slot::VOID)
+        },
+        (THREAD, "yield" | "yield0") => |vm, _| Err(vm.give_way().finally()),
+        (THREAD, "sleep") => |vm, args| sleep(vm, args.get::<i64>(0).saturating_mul(NANOS_PER_MILLI)),
+        (THREAD, "sleep0" | "sleepNanos0") => |vm, args| sleep(vm, args.get(0)),
+        (THREAD, "isAlive") => |vm, args| Ok(vm.thread_of(args.this).is_some().into()),
+        (THREAD, "interrupt0") => |vm, args| {
+            vm.thread_of(args.this).into_iter().for_each(|thread| vm.interrupt(thread));
+            Ok(Slot::VOID)
+        },
+        (THREAD, "isInterrupted") => {
+            |vm, args| Ok(vm.thread_of(args.this).is_some_and(|thread| vm.is_interrupted(thread, args.get(0))).into())
+        }
+        (THREAD, "holdsLock") => |vm, args| Ok((vm.monitor_owner(vm.non_null(args, 0)?) == Some(vm.current)).into()),
+        (THREAD, "setPriority0") => |vm, args| {
+            vm.set(vm.thread_fields(args.this), "priority", args.get::<i32>(0));
+            Ok(Slot::VOID)
+        },
+        (THREAD, "getThreads") => |vm, args| {
+            let objects = Vec::from_iter(vm.live_threads().filter_map(|thread| vm.threads[thread].object.non_null()));
+            Ok(vm.array_of(vm.methods[args.method].class, &objects).into())
+        },
+        (THREAD, "getStackTrace0") => |vm, args| Ok(trace_of(vm, args.this)?.into()),
+        (THREAD, "dumpThreads") => |vm, args| {
+            let element = vm.initialized_boot_class("java/lang/StackTraceElement")?;
+            let threads = Vec::from_iter(vm.heap.elements(vm.non_null(args, 0)?));
+            let (traces, class) = (
+                threads.into_iter().map(|thread| trace_of(vm, thread)).collect::<Flow<Vec<Ref>>>()?,
+                vm.array_class(element),
+            );
+            Ok(vm.array_of(class, &traces).into())
+        },
+        (THREAD, "getNextThreadIdOffset") => id_counter,
+        (THREAD, "scopedValueCache") => |vm, _| Ok(vm.thread().scoped_value_cache.into()),
+        (THREAD, "setScopedValueCache") => |vm, args| {
+            vm.thread_mut().scoped_value_cache = args.get(0);
+            Ok(Slot::VOID)
+        },
+        // The bindings are searched for only after HotSpot has dropped them, which we never do.
+        (THREAD, "setNativeName" | "clearInterruptEvent" | "findScopedValueBindings") => NOTHING,
+        ("sun/misc/Unsafe" | "jdk/internal/misc/Unsafe", "park") => park,
+        ("sun/misc/Unsafe" | "jdk/internal/misc/Unsafe", "unpark") => |vm, args| {
+            if let Some(thread) = vm.thread_of(args.get(0)) {
+                vm.threads[thread].has_permit = true;
+                if matches!(vm.threads[thread].status, Status::Blocked { blocker: Blocker::Park, .. }) {
+                    vm.wake(thread);
+                }
+            }
+            Ok(Slot::VOID)
+        },
+        // The JDK then gives each virtual thread a thread of its own, which here costs no more.
+        ("jdk/internal/vm/ContinuationSupport", "isSupported0") => NOTHING,
+        _ => return None,
+    })
+}
+
+fn sleep(vm: &mut Vm, nanos: i64) -> Flow {
+    const INTERRUPTED: Option<&str> = Some("sleep interrupted");
+    let nanos = u64::try_from(nanos).map_err(|_| vm.illegal_argument("timeout value is negative"))?;
+    vm.throw_if_interrupted(INTERRUPTED)?;
+    Err(vm.block(Blocker::Sleep, Some(nanos)).then(|vm, outcome| {
+        outcome?;
+        vm.throw_if_interrupted(INTERRUPTED).map(|()| Slot::VOID)
+    }))
+}
+
+fn park(vm: &mut Vm, args: &Args) -> Flow {
+    let (is_absolute, time) = (args.get::<bool>(0), args.get::<i64>(1));
+    let nanos = if is_absolute {
+        time.saturating_mul(NANOS_PER_MILLI).saturating_sub(vm.nanos_since_1970() as i64)
+    } else {
+        time
+    };
+    let is_untimed = !is_absolute && time == 0;
+    if std::mem::take(&mut vm.thread_mut().has_permit)
+        || vm.is_interrupted(vm.current, false)
+        || (nanos <= 0 && !is_untimed)
+    {
+        return Ok(Slot::VOID);
+    }
+    Err(vm.block(Blocker::Park, (!is_untimed).then_some(nanos as u64)).then(|vm, _| {
+        vm.thread_mut().has_permit = false;
+        Ok(Slot::VOID)
+    }))
+}
+
+fn id_counter(vm: &mut Vm, args: &Args) -> Flow {
+    if vm.natives.threads.id_counter.is_none() {
+        // The main thread's id is a constant, and the others follow it.
+        let main: i64 = vm.get_static(vm.methods[args.method].class, "PRIMORDIAL_TID").unwrap_or(1);
+        let address = vm.allocate_memory(8);
+        vm.memory_mut(address, 8)?.copy_from_slice(&(main + 1).to_ne_bytes());
+        vm.natives.threads.id_counter = Some(address);
+    }
+    Ok(vm.natives.threads.id_counter.unwrap_or_default().into())
+}
+
+/// Null for a thread that is not alive.
+fn trace_of(vm: &mut Vm, object: Ref) -> Flow<Ref> {
+    let Some(thread) = vm.thread_of(object) else { return Ok(Ref::NULL) };
+    let sites = Vec::from_iter(vm.sites_of(thread).filter(|site| !vm.is_hidden_frame(site.method)));
+    vm.stack_trace(&sites)
+}
+
+impl Vm {
+    pub(super) fn stack_trace(&mut self, sites: &[Site]) -> Flow<Ref> {
+        let class = self.initialized_boot_class("java/lang/StackTraceElement")?;
+        let elements = Vec::from_iter(sites.iter().map(|&site| {
+            let element = self.new_object(class);
+            self.describe_site(element, site);
+            element
+        }));
+        Ok(self.array_of(class, &elements))
+    }
+}

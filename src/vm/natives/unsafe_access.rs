@@ -1,0 +1,163 @@
+//! `Unsafe`. Its plain accesses to the heap are intrinsics, and come here only for other memory.
+
+use super::memory::{PAGE_SIZE, heap_address};
+use super::{Args, Name, Native};
+use crate::classfile::descriptor::{self, Kind};
+use crate::vm::Vm;
+use crate::vm::class::State;
+use crate::vm::heap::ELEMENTS;
+use crate::vm::procedure::Flow;
+use crate::vm::value::{Ref, Slot, size_of_kind};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum UnsafeAccess {
+    Get,
+    Put,
+    CompareAndSet,
+    Exchange,
+}
+
+impl UnsafeAccess {
+    /// What a native of `Unsafe` does to a value of which kind. One thread runs at a time, so orderings are all alike.
+    pub fn of(name: &str, method: &str) -> Option<(UnsafeAccess, Kind)> {
+        let verbs = [
+            ("get", UnsafeAccess::Get),
+            ("put", UnsafeAccess::Put),
+            ("compareAndS", UnsafeAccess::CompareAndSet),
+            ("compareAndExchange", UnsafeAccess::Exchange),
+        ];
+        let (_, access) = verbs.into_iter().find(|(verb, _)| name.starts_with(verb))?;
+        let value = if access == UnsafeAccess::Get {
+            descriptor::result(method)
+        } else {
+            descriptor::parameters(method).last()?
+        };
+        (!name.starts_with("getLoadAverage") && name != "getUncompressedObject").then_some((access, Kind::of(value)))
+    }
+}
+
+pub fn find(name: Name) -> Option<Native> {
+    matches!(name.class, "sun/misc/Unsafe" | "jdk/internal/misc/Unsafe").then_some(())?;
+    Some(match name.method.trim_end_matches(['0', '1']) {
+        "addressSize" => |_, _| Ok(8.into()),
+        "pageSize" => |_, _| Ok(PAGE_SIZE.into()),
+        "isBigEndian" => |_, _| Ok(cfg!(target_endian = "big").into()),
+        "unalignedAccess" => |_, _| Ok(true.into()),
+        "arrayBaseOffset" => |vm, args| element_size(vm, args).map(|_| ELEMENTS.into()),
+        "arrayIndexScale" => |vm, args| element_size(vm, args).map(Slot::from),
+        "objectFieldOffset" if name.method.ends_with('1') => |vm, args| {
+            let (class, name) = (vm.class_argument(args, 0)?, vm.string_argument(args, 1)?);
+            let field = vm.classes[class].fields().map(|id| &vm.fields[id]).find(|field| field.name == name);
+            Ok(field.ok_or_else(|| vm.raise("java/lang/InternalError", None))?.offset.into())
+        },
+        "objectFieldOffset" => |vm, args| field_offset(vm, args, false),
+        "staticFieldOffset" => |vm, args| field_offset(vm, args, true),
+        "staticFieldBase" => |vm, args| field_offset(vm, args, true).map(|_| vm.get(args.get(0), "clazz")),
+        "shouldBeInitialized" => {
+            |vm, args| Ok((vm.classes[vm.class_argument(args, 0)?].state != State::Initialized).into())
+        }
+        "ensureClassInitialized" => {
+            |vm, args| vm.initialize(vm.class_argument(args, 0)?, Vm::call_cause).map(|()| Slot::VOID)
+        }
+        "allocateInstance" => |vm, args| {
+            let class = vm.class_argument(args, 0)?;
+            vm.check_instantiable(class, "java/lang/InstantiationException")?;
+            vm.initialize(class, Vm::call_cause)?;
+            vm.reserve(vm.classes[class].instance_size.into())?;
+            let object = vm.new_object(class);
+            vm.finish_new_object(object)
+        },
+        "throwException" => |vm, args| Err(vm.throw(vm.non_null(args, 0)?)),
+        "monitorEnter" => |vm, args| vm.enter_monitor(vm.non_null(args, 0)?).map(|()| Slot::VOID),
+        "monitorExit" => |vm, args| vm.exit_monitor(vm.non_null(args, 0)?).map(|()| Slot::VOID),
+        "allocateMemory" => |vm, args| allocate(vm, args.get(0)).map(Slot::from),
+        "reallocateMemory" => |vm, args| {
+            let (size, address) = (args.get::<i64>(1), allocate(vm, args.get(1))?);
+            if let Some(old) = vm.free_memory(args.get(0)) {
+                vm.heap.copy(old.at(ELEMENTS), address as u32, (vm.heap.length(old) as usize).min(size as usize));
+            }
+            Ok(address.into())
+        },
+        "freeMemory" => |vm, args| {
+            vm.free_memory(args.get(0));
+            Ok(Slot::VOID)
+        },
+        "setMemory" => |vm, args| {
+            vm.memory_mut(address(args, 0), length(vm, args.get(2))?)?.fill(args.get::<i8>(3) as u8);
+            Ok(Slot::VOID)
+        },
+        "copyMemory" | "copySwapMemory" => copy,
+        "getLoadAverage" => |_, _| Ok((-1).into()),
+        _ => match UnsafeAccess::of(name.method, name.descriptor)?.0 {
+            UnsafeAccess::Get => get,
+            _ => put,
+        },
+    })
+}
+
+fn element_size(vm: &Vm, args: &Args) -> Flow<u32> {
+    let kind = vm.classes[vm.class_argument(args, 0)?].element_kind();
+    kind.map(size_of_kind).ok_or_else(|| vm.raise("java/lang/IllegalArgumentException", None))
+}
+
+fn field_offset(vm: &Vm, args: &Args, is_static: bool) -> Flow {
+    let field =
+        Some(vm.fields[vm.reflected_field(vm.non_null(args, 0)?)?]).filter(|field| field.is_static() == is_static);
+    Ok(field.ok_or_else(|| vm.raise("java/lang/IllegalArgumentException", None))?.offset.into())
+}
+
+fn length(vm: &Vm, bytes: i64) -> Flow<usize> {
+    bytes.try_into().map_err(|_| vm.raise("java/lang/IllegalArgumentException", None))
+}
+
+/// Later JDKs throw for themselves when they get zero.
+fn allocate(vm: &mut Vm, size: i64) -> Flow<i64> {
+    let address = if length(vm, size)? == 0 { 0 } else { vm.allocate_memory(size) };
+    if address == 0 && size != 0 && vm.version() == 8 {
+        Err(vm.raise("java/lang/OutOfMemoryError", None))
+    } else {
+        Ok(address)
+    }
+}
+
+/// Of an object, which may be null, and an offset.
+fn address(args: &Args, first: usize) -> i64 {
+    i64::from(args.get::<Ref>(first).0).wrapping_add(args.get(first + 1))
+}
+
+fn copy(vm: &mut Vm, args: &Args) -> Flow {
+    let (from, to, length) = (address(args, 0), address(args, 2), length(vm, args.get(4))?);
+    if let Some((from, to)) = heap_address(from, length).zip(heap_address(to, length)) {
+        vm.heap.copy(from, to, length);
+    } else {
+        let bytes = vm.memory(from, length)?.to_vec();
+        vm.memory_mut(to, length)?.copy_from_slice(&bytes);
+    }
+    if args.count > 5 {
+        vm.memory_mut(to, length)?.chunks_exact_mut(args.get::<u32>(5).max(1) as usize).for_each(<[u8]>::reverse);
+    }
+    Ok(Slot::VOID)
+}
+
+/// JDK 8 has forms that take a bare address.
+fn place(vm: &Vm, args: &Args) -> (i64, Kind) {
+    let method = &vm.methods[args.method];
+    let kind = UnsafeAccess::of(&method.name, &method.descriptor).map_or(Kind::Long, |(_, kind)| kind);
+    (if method.descriptor.starts_with("(J") { args.get(0) } else { address(args, 0) }, kind)
+}
+
+fn get(vm: &mut Vm, args: &Args) -> Flow {
+    let ((address, kind), mut bytes) = (place(vm, args), [0; 8]);
+    let size = size_of_kind(kind) as usize;
+    bytes[..size].copy_from_slice(vm.memory(address, size)?);
+    let bits = Slot(u64::from_le_bytes(bytes));
+    Ok(if size < 4 { bits.convert(Kind::Int, kind) } else { bits })
+}
+
+/// Mappings are read-only, so whatever else comes here fails.
+fn put(vm: &mut Vm, args: &Args) -> Flow {
+    let (address, kind) = place(vm, args);
+    vm.memory_mut(address, size_of_kind(kind) as usize)?;
+    vm.heap.store(address as u32, kind, args.counted_back(0));
+    Ok(Slot::VOID)
+}

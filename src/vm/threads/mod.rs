@@ -1,0 +1,135 @@
+//! Green threads: one OS thread runs them all.
+
+mod life;
+mod monitors;
+mod scheduler;
+
+pub(super) use life::EXIT;
+pub(super) use monitors::LockWord;
+pub(super) use scheduler::Scheduler;
+
+use crate::vm::Vm;
+use crate::vm::ids::{ClassId, ThreadId};
+use crate::vm::interpreter::{Frame, FrameFlags};
+use crate::vm::loading::OpenRequest;
+use crate::vm::procedure::{Activity, Outcome, Procedure};
+use crate::vm::value::{Ref, Slot};
+
+#[derive(Clone)]
+pub struct Thread {
+    /// Its `java.lang.Thread`. Null early in boot, and once the thread has ended.
+    pub object: Ref,
+    pub status: Status,
+    pub is_daemon: bool,
+    /// Kept when it ends, since events outlive the object.
+    last_name: String,
+    /// Outermost first.
+    pub(super) frames: Vec<Frame>,
+    pub(super) slots: Vec<Slot>,
+    /// One for each procedure frame, but for the one that is taking a step.
+    pub(super) procedures: Vec<Box<dyn Procedure>>,
+    /// For the top frame: a procedure is told it, and a Java frame unwinds if it is an exception.
+    pub(super) outcome: Outcome,
+    pub(super) limits: StackLimits,
+    pub(super) requests: Vec<OpenRequest>,
+    /// `LockSupport`'s.
+    pub(super) has_permit: bool,
+    /// For the JDKs that do not keep it in a field.
+    is_interrupted: bool,
+    pub(super) scoped_value_cache: Ref,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Status {
+    Running,
+    /// In the scheduler's queue.
+    Ready,
+    /// `deadline` is in the VM's nanoseconds.
+    Blocked {
+        blocker: Blocker,
+        deadline: Option<u64>,
+    },
+    Ended,
+}
+
+/// What a thread waits for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Blocker {
+    /// To enter this object's monitor.
+    Monitor(Ref),
+    /// In `Object.wait`.
+    Notification(Ref),
+    Sleep,
+    Park,
+    /// At step 2.
+    Init(ClassId),
+    /// For the collector to clear a reference.
+    References,
+    Input,
+    /// For the last thread that is no daemon to end.
+    OtherThreads,
+}
+
+/// A call past either of these is a `StackOverflowError`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct StackLimits {
+    pub frames: usize,
+    pub slots: usize,
+}
+
+impl StackLimits {
+    /// About as deep as HotSpot gets with a stack of this many bytes.
+    fn for_size(bytes: u64) -> StackLimits {
+        let bytes = bytes.clamp(128 << 10, 1 << 30) as usize;
+        StackLimits { frames: bytes / 48, slots: bytes / 2 }
+    }
+}
+
+impl Thread {
+    pub(super) fn push_procedure(&mut self, procedure: Box<dyn Procedure>, base: u32, flags: FrameFlags) {
+        self.frames.push(Frame::of_procedure(base, flags));
+        self.procedures.push(procedure);
+        self.outcome = Ok(Slot::VOID);
+    }
+
+    /// How many frames it has, procedures included.
+    pub fn depth(&self) -> u32 {
+        self.frames.len() as u32
+    }
+
+    /// What its procedures are doing, innermost first.
+    pub fn activities(&self) -> impl Iterator<Item = Activity> {
+        self.procedures.iter().rev().map(|procedure| procedure.activity())
+    }
+}
+
+impl Vm {
+    pub fn thread_name(&self, thread: ThreadId) -> String {
+        let thread = &self.threads[thread];
+        self.optional_string(self.get(thread.object, "name")).unwrap_or_else(|| thread.last_name.clone())
+    }
+
+    /// Those that have started and not ended, oldest first.
+    pub fn live_threads(&self) -> impl Iterator<Item = ThreadId> {
+        self.scheduler.live.iter().copied()
+    }
+
+    pub(super) fn thread_roots(&mut self) -> Vec<Ref> {
+        let mut roots = Vec::new();
+        for id in Vec::from_iter(self.live_threads()) {
+            self.frame_roots(id, &mut roots);
+            let thread = &self.threads[id];
+            roots.extend([thread.object, thread.scoped_value_cache]);
+            roots.extend(thread.outcome.err().map(|thrown| thrown.0));
+            roots.extend(thread.procedures.iter().flat_map(|procedure| procedure.roots()));
+            roots.extend(thread.activities().filter_map(|activity| match activity {
+                Activity::Load { loader, .. } | Activity::Define { loader, .. } => Some(self.loaders[loader].object),
+                Activity::Link { class, .. } | Activity::Resolve { class, .. } | Activity::Init { class, .. } => {
+                    Some(self.classes[class].mirror)
+                }
+                _ => None,
+            }));
+        }
+        roots
+    }
+}

@@ -1,0 +1,176 @@
+//! Which thread runs, and the virtual clock. Both depend only on the seed, the ticks and the host's answers.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::ops::Range;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::{Blocker, Status};
+use crate::vm::Vm;
+use crate::vm::ids::ThreadId;
+use crate::vm::procedure::Stop;
+use crate::vm::value::Ref;
+
+/// The ticks that a thread may run before another gets its turn.
+const QUANTUM: Range<u64> = 10_000..30_000;
+const NANOS_PER_TICK: u64 = 25;
+/// How long `Vm::run` may wait before it comes back to its caller.
+const PATIENCE: Duration = Duration::from_millis(10);
+
+#[derive(Clone)]
+pub struct Scheduler {
+    /// The current thread's turn ends at the first call or backward branch from this tick on.
+    pub switch_at: u64,
+    pub main_group: Ref,
+    pub(super) live: BTreeSet<ThreadId>,
+    ready: VecDeque<ThreadId>,
+    /// Longest waiting first.
+    waiting: FxHashMap<Blocker, VecDeque<ThreadId>>,
+    deadlines: BTreeSet<(u64, ThreadId)>,
+    /// Entries into a monitor beyond those that its lock word can count.
+    pub(super) extra_entries: FxHashMap<Ref, u32>,
+    random: fastrand::Rng,
+    /// Where the clock started.
+    origin: u64,
+    /// The time for which all threads have waited.
+    idle: u64,
+    /// Nanoseconds since 1970 when the clock showed zero.
+    epoch: u64,
+}
+
+impl Scheduler {
+    pub fn new(seed: u64) -> Scheduler {
+        let mut random = fastrand::Rng::with_seed(seed);
+        Scheduler {
+            switch_at: 0,
+            main_group: Ref::NULL,
+            live: BTreeSet::new(),
+            ready: VecDeque::new(),
+            waiting: FxHashMap::default(),
+            deadlines: BTreeSet::new(),
+            extra_entries: FxHashMap::default(),
+            idle: 0,
+            origin: random.u64(1 << 32..1 << 44),
+            random,
+            epoch: 0,
+        }
+    }
+}
+
+impl Vm {
+    /// `System.nanoTime`.
+    pub(in crate::vm) fn now(&self) -> u64 {
+        self.scheduler.origin + self.scheduler.idle + self.tick * NANOS_PER_TICK
+    }
+
+    pub(in crate::vm) fn nanos_since_1970(&self) -> u64 {
+        self.scheduler.epoch + self.now()
+    }
+
+    pub(in crate::vm) fn uptime(&self) -> Duration {
+        Duration::from_nanos(self.now() - self.scheduler.origin)
+    }
+
+    pub(in crate::vm) fn note_start_time(&mut self) {
+        self.scheduler.epoch = self.host.nanos_since_1970().saturating_sub(self.now());
+    }
+
+    /// Makes the current thread wait. Whatever gets the `Stop` is run again once the thread is woken.
+    pub(in crate::vm) fn block(&mut self, blocker: Blocker, nanos: Option<u64>) -> Stop {
+        let (thread, deadline) = (self.current, nanos.map(|nanos| self.now().saturating_add(nanos)));
+        self.scheduler.waiting.entry(blocker).or_default().push_back(thread);
+        self.scheduler.deadlines.extend(deadline.map(|deadline| (deadline, thread)));
+        self.threads[thread].status = Status::Blocked { blocker, deadline };
+        self.publish_status(thread);
+        Stop::Yield
+    }
+
+    pub(in crate::vm) fn wait_for_input(&mut self) -> Stop {
+        self.block(Blocker::Input, None)
+    }
+
+    /// Whether a thread waits to read the standard input.
+    pub fn is_waiting_for_input(&self) -> bool {
+        self.has_waiters(Blocker::Input)
+    }
+
+    pub(super) fn has_waiters(&self, blocker: Blocker) -> bool {
+        self.scheduler.waiting.contains_key(&blocker)
+    }
+
+    /// Does nothing to a thread that is not blocked.
+    pub(in crate::vm) fn wake(&mut self, thread: ThreadId) {
+        let Status::Blocked { blocker, deadline } = self.threads[thread].status else { return };
+        let scheduler = &mut self.scheduler;
+        if let Some(queue) = scheduler.waiting.get_mut(&blocker) {
+            queue.iter().position(|&waiter| waiter == thread).map(|position| queue.remove(position));
+            if queue.is_empty() {
+                scheduler.waiting.remove(&blocker);
+            }
+        }
+        deadline.map(|deadline| scheduler.deadlines.remove(&(deadline, thread)));
+        self.make_ready(thread);
+        self.publish_status(thread);
+    }
+
+    pub(super) fn make_ready(&mut self, thread: ThreadId) {
+        if self.scheduler.ready.is_empty() {
+            // On HotSpot a thread takes a while to get going, and programs have come to rely on it.
+            self.start_turn();
+        }
+        self.scheduler.ready.push_back(thread);
+        self.threads[thread].status = Status::Ready;
+    }
+
+    /// Wakes the thread that has waited longest, if there is one.
+    pub(in crate::vm) fn wake_one(&mut self, blocker: Blocker) -> bool {
+        let first = self.scheduler.waiting.get(&blocker).and_then(|queue| queue.front().copied());
+        first.map(|thread| self.wake(thread)).is_some()
+    }
+
+    pub(in crate::vm) fn wake_all(&mut self, blocker: Blocker) {
+        while self.wake_one(blocker) {}
+    }
+
+    /// Puts the current thread at the back of the queue.
+    pub(in crate::vm) fn give_way(&mut self) -> Stop {
+        self.wake_those_due();
+        if self.is_waiting_for_input() && self.host.has_input() {
+            self.wake_all(Blocker::Input);
+        }
+        self.make_ready(self.current);
+        Stop::Yield
+    }
+
+    fn wake_those_due(&mut self) {
+        while let Some(&(_, thread)) = self.scheduler.deadlines.first().filter(|(deadline, _)| *deadline <= self.now())
+        {
+            self.wake(thread);
+        }
+    }
+
+    fn start_turn(&mut self) {
+        self.scheduler.switch_at = self.tick + self.scheduler.random.u64(QUANTUM);
+    }
+
+    /// For when the current thread cannot go on. False if no other can either, after a short real wait.
+    pub(in crate::vm) fn schedule(&mut self) -> bool {
+        if self.thread().status == Status::Running {
+            self.retire_current_thread();
+        }
+        self.wake_those_due();
+        if self.scheduler.ready.is_empty() {
+            let nanos = self.scheduler.deadlines.first().map(|(deadline, _)| deadline - self.now());
+            let Some(passed) = self.host.wait(self.is_waiting_for_input(), nanos, PATIENCE) else { return false };
+            self.scheduler.idle += passed;
+            self.wake_those_due();
+            self.wake_all(Blocker::Input);
+        }
+        let Some(thread) = self.scheduler.ready.pop_front() else { return false };
+        self.current = thread;
+        self.threads[thread].status = Status::Running;
+        self.start_turn();
+        true
+    }
+}
