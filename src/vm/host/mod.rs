@@ -4,6 +4,7 @@
 //! comes to the same point later reads them back. So it sees the same world, and repeats no effect on it.
 
 mod console;
+mod files;
 mod system;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,6 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use console::{Console, Stream};
+pub(crate) use files::{File, Status, os_error};
 
 /// An `errno`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
@@ -38,6 +40,7 @@ struct World {
 #[derive(Default)]
 struct Os {
     input: console::Input,
+    files: files::Table,
     /// Real nanoseconds of the wait that is under way.
     waited: u64,
 }
