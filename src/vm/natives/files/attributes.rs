@@ -15,7 +15,7 @@ const NANOS: i64 = 1_000_000_000;
 const FOLLOW: AtFlags = AtFlags::empty();
 const NO_FOLLOW: AtFlags = AtFlags::SYMLINK_NOFOLLOW;
 /// The most that an extended attribute, or the list of them, can hold.
-const XATTR_SIZE_MAX: i32 = 1 << 16;
+const XATTR_SIZE_MAX: usize = 1 << 16;
 
 pub fn find(name: Name) -> Option<Call> {
     if !matches!(name.class, "sun/nio/fs/UnixNativeDispatcher" | "sun/nio/fs/LinuxNativeDispatcher") {
@@ -77,11 +77,11 @@ pub fn find(name: Name) -> Option<Call> {
         },
 
         "fgetxattr" => |vm, args| {
-            let filled = on_file_and_name(vm, args, |file, name| fill(args, |value| fs::fgetxattr(file, name, value)))?;
+            let filled = on_file_and_name(vm, args, |file, name| fill(|value| fs::fgetxattr(file, name, value)))?;
             hand_over(vm, args, filled)
         },
         "flistxattr" => |vm, args| {
-            let filled = on_file(vm, args, |file| fill(args, |names| fs::flistxattr(file, names)))?;
+            let filled = on_file(vm, args, |file| fill(|names| fs::flistxattr(file, names)))?;
             hand_over(vm, args, filled)
         },
         "fsetxattr" => |vm, args| {
@@ -162,16 +162,18 @@ fn times(args: &Args, first: usize, units: i64) -> Timestamps {
     Timestamps { last_access: time(args.get(first)), last_modification: time(args.get(first + 1)) }
 }
 
-/// Runs a call on a buffer of the size that the last argument gives. With no room, it only tells the size needed.
-fn fill(args: &Args, call: impl FnOnce(&mut [u8]) -> Result<usize, OsError>) -> Result<(usize, Vec<u8>), OsError> {
-    let mut buffer = vec![0; args.counted_back::<i32>(0).clamp(0, XATTR_SIZE_MAX) as usize];
-    let size = call(&mut buffer)?;
-    buffer.truncate(size);
-    Ok((size, buffer))
+/// Runs a call on a buffer that has room for any answer.
+fn fill(call: impl FnOnce(&mut [u8]) -> Result<usize, OsError>) -> Result<Vec<u8>, OsError> {
+    let mut buffer = vec![0; XATTR_SIZE_MAX];
+    call(&mut buffer).map(|size| buffer[..size].to_vec())
 }
 
-/// Copies what `fill` gave to the address that comes before the size.
-fn hand_over(vm: &mut Vm, args: &Args, (size, bytes): (usize, Vec<u8>)) -> Attempt {
-    vm.memory_mut(args.counted_back(1), bytes.len())?.copy_from_slice(&bytes);
-    Ok((size as i32).into())
+/// The last two arguments are an address and the room there. With no room at all, the caller only wants the size.
+fn hand_over(vm: &mut Vm, args: &Args, bytes: Vec<u8>) -> Attempt {
+    match args.counted_back::<u32>(0) as usize {
+        0 => {}
+        room if room < bytes.len() => return Err(OsError::RANGE.into()),
+        _ => vm.memory_mut(args.counted_back(1), bytes.len())?.copy_from_slice(&bytes),
+    }
+    Ok((bytes.len() as i32).into())
 }

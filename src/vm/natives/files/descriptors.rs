@@ -68,7 +68,8 @@ pub fn open(vm: &mut Vm, folder: File, path: &[u8], flags: OFlags, mode: u32) ->
 
 /// Opens as `java.io` does, which refuses a folder and reports every failure as a `FileNotFoundException`.
 pub fn open_named(vm: &mut Vm, name: Ref, flags: OFlags) -> Attempt<File> {
-    let errno = match open(vm, File::WorkingDirectory, &paths::encode(vm, name)?, flags, 0o666) {
+    let path = paths::encode(vm, name)?;
+    let errno = match open(vm, File::WorkingDirectory, &path, flags, 0o666) {
         Ok(folder @ File::Opened { kind: FileType::Directory, .. }) => {
             vm.host.close(folder);
             OsError::ISDIR.into()

@@ -52,7 +52,7 @@ pub fn find(name: Name) -> Option<Call> {
 }
 
 /// The path of an argument that is a `File`.
-fn path(vm: &Vm, args: &Args, index: usize) -> Attempt<Vec<u8>> {
+fn path(vm: &mut Vm, args: &Args, index: usize) -> Attempt<Vec<u8>> {
     paths::encode(vm, vm.get(args.get(index), "path"))
 }
 

@@ -28,6 +28,8 @@ use crate::vm::value::Slot;
 pub struct State {
     /// The descriptors after the three standard ones.
     descriptors: Slab<File>,
+    /// Of file names. The host is asked once.
+    encoding: Option<paths::Encoding>,
     listings: Handles<listings::Listing>,
     maps: maps::Maps,
     streams: Handles<zlib::Stream>,

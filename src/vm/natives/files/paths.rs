@@ -13,14 +13,40 @@ use crate::vm::value::Ref;
 
 pub const PATH_MAX: usize = 4096;
 
-/// A string in the platform's encoding. A lone surrogate becomes `?`, as in `String.getBytes`.
-pub fn encode(vm: &Vm, string: Ref) -> Attempt<Vec<u8>> {
-    let string = string.non_null().ok_or_else(|| vm.null_pointer())?;
-    Ok(char::decode_utf16(vm.text(string).units()).map(|letter| letter.unwrap_or('?')).collect::<String>().into())
+/// The locale's encoding, which Java calls `sun.jnu.encoding`. Any that is not listed counts as UTF-8.
+#[derive(Clone, Copy)]
+pub enum Encoding {
+    Utf8,
+    /// One byte for each character up to this one: ASCII or Latin-1.
+    UpTo(char),
+}
+
+fn encoding(vm: &mut Vm) -> Encoding {
+    *vm.natives.files.encoding.get_or_insert_with(|| match vm.host.locale().encoding.as_str() {
+        "ANSI_X3.4-1968" => Encoding::UpTo('\x7F'),
+        "ISO-8859-1" => Encoding::UpTo('\u{FF}'),
+        _ => Encoding::Utf8,
+    })
+}
+
+/// What the encoding lacks becomes `?`, as in `String.getBytes`.
+pub fn encode(vm: &mut Vm, string: Ref) -> Attempt<Vec<u8>> {
+    let (string, encoding) = (string.non_null().ok_or_else(|| vm.null_pointer())?, encoding(vm));
+    let letters = char::decode_utf16(vm.text(string).units()).map(|letter| letter.unwrap_or('?'));
+    Ok(match encoding {
+        Encoding::Utf8 => letters.collect::<String>().into(),
+        Encoding::UpTo(last) => letters.map(|letter| if letter <= last { letter as u8 } else { b'?' }).collect(),
+    })
 }
 
 pub fn decode(vm: &mut Vm, name: &[u8]) -> Ref {
-    vm.new_string(&String::from_utf8_lossy(name))
+    let text = match encoding(vm) {
+        Encoding::Utf8 => String::from_utf8_lossy(name),
+        Encoding::UpTo(last) => {
+            name.iter().map(|&byte| char::from(byte)).map(|c| if c <= last { c } else { '\u{FFFD}' }).collect()
+        }
+    };
+    vm.new_string(&text)
 }
 
 /// The bytes at this address, up to a NUL.
