@@ -2,6 +2,8 @@
 
 pub mod classfile;
 pub mod classpath;
+pub mod cli;
 pub mod explorer;
 pub mod launch;
+pub mod report;
 pub mod vm;

@@ -1,0 +1,52 @@
+//! Subcommands and exit codes.
+
+mod debug;
+pub mod options;
+mod trace;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use self::options::{Command, ProgramOptions};
+use crate::launch::{self, Launch, Program, Request};
+
+/// The exit code of our own failures, as against the program's.
+const OUR_FAILURE: u8 = 2;
+
+pub fn main() -> ExitCode {
+    let outcome = match options::parse(std::env::args_os().skip(1)).unwrap_or_else(|usage| usage.exit()) {
+        Command::Debug(options) => debug::run(options),
+        Command::Trace(options) => trace::run(options),
+    };
+    outcome.unwrap_or_else(|error| ExitCode::from(report_error(&error)))
+}
+
+fn report_error(error: &anyhow::Error) -> u8 {
+    if error.downcast_ref().is_some_and(is_closed_pipe) {
+        return 0;
+    }
+    let launch_error = error.downcast_ref::<launch::Error>();
+    match launch_error {
+        Some(launch::Error::Refused(message)) => _ = writeln!(io::stderr(), "{message}"),
+        _ => tell(format_args!("{error:#}")),
+    }
+    launch_error.map_or(OUR_FAILURE, launch::Error::exit_code)
+}
+
+fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// A line of ours on stderr. If that is closed there is nobody to tell.
+fn tell(message: impl Display) {
+    let _ = io::stderr().write_all(format!("classwalk: {message}\n").as_bytes());
+}
+
+/// Finds the JDK, compiles what needs it, and prints the launch's notes on stderr.
+fn prepare(options: &ProgramOptions) -> Result<Launch, launch::Error> {
+    let program = options.sample.clone().map_or_else(|| Program::JavaArgs(options.java_args.clone()), Program::Sample);
+    let launch = launch::prepare(Request { java_home: options.java_home.clone(), program, seed: options.seed })?;
+    launch.notes.iter().for_each(tell);
+    Ok(launch)
+}

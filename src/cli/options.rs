@@ -1,0 +1,161 @@
+//! The command line. Help is made from these comments.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+use crate::report::{Pattern, words};
+use crate::vm::event::Kinds;
+
+const EXAMPLES: &str = "\
+Examples:
+  classwalk                            Pick a built-in sample and step through it
+  classwalk Main.java                  Debug a source file
+  classwalk -cp out com.acme.Main      Debug whatever would follow `java`
+  classwalk trace -jar app.jar         Run to the end and write the events
+  classwalk trace --sample init-order";
+
+/// Watch a Java program load, link and initialise its classes
+#[derive(Debug, Parser)]
+#[command(name = "classwalk", version, after_help = EXAMPLES, disable_help_subcommand = true)]
+#[command(override_usage = "classwalk [debug|trace] [OPTIONS] [--] [JAVA-ARGS]...", flatten_help = true)]
+pub struct CommandLine {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Step through the program (the default)
+    Debug(DebugOptions),
+    /// Run the program to its end and write the events
+    Trace(TraceOptions),
+}
+
+/// What to run, and which of its classes to show.
+#[derive(Debug, Default, Clone, Args)]
+pub struct ProgramOptions {
+    /// The JDK to run on [default: JAVA_HOME, `java` on PATH, then the usual places]
+    #[arg(long, value_name = "DIR")]
+    pub java_home: Option<PathBuf>,
+    /// Run a built-in sample in place of JAVA-ARGS
+    #[arg(long, value_name = "NAME", conflicts_with = "java_args")]
+    pub sample: Option<String>,
+    /// Show the JDK's own classes too
+    #[arg(long)]
+    pub all: bool,
+    /// Show only these classes, as in 'com.acme.*'. May be repeated
+    #[arg(long, value_name = "PATTERN", value_delimiter = ',')]
+    pub class: Vec<Pattern>,
+    /// Choose the thread schedule
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Whatever would follow `java`, or a source file, or a class file
+    #[arg(value_name = "JAVA-ARGS")]
+    pub java_args: Vec<String>,
+}
+
+#[derive(Debug, Default, Clone, Args)]
+pub struct DebugOptions {
+    #[command(flatten)]
+    pub program: ProgramOptions,
+    /// Pause at the VM's first event, to watch the JDK build its own loaders
+    #[arg(long)]
+    pub from_boot: bool,
+    /// Run this debugger command first. May be repeated
+    #[arg(short = 'x', value_name = "COMMAND")]
+    pub commands: Vec<String>,
+    /// Print the commands' answers and exit, with 1 if one failed. The program's output goes to stderr
+    #[arg(long)]
+    pub batch: bool,
+    /// The colours: dark or light
+    #[arg(long, value_name = "NAME")]
+    pub theme: Option<String>,
+    /// Where to look for sources, with colons between the places
+    #[arg(long, value_name = "PATH", value_delimiter = ':')]
+    pub source_path: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, Args)]
+pub struct TraceOptions {
+    #[command(flatten)]
+    pub program: ProgramOptions,
+    /// Write the events to this file [default: stderr]
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// How to write them
+    #[arg(long, value_name = "F", default_value = "text")]
+    pub format: Format,
+    /// Any of request, load, link, resolve, init, invoke, return, loader, unload, throw, catch, read, write; or all
+    #[arg(long, value_name = "LIST", default_value = "load,link,init,unload", value_parser = words::parse_kinds)]
+    pub events: Kinds,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Jsonl,
+}
+
+/// `words` are those after the program's name.
+pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, clap::Error> {
+    let mut words = Vec::from_iter(words);
+    let mut ours = <CommandLine as clap::CommandFactory>::command();
+    ours.build();
+    if words.first().is_none_or(|first| ours.find_subcommand(first).is_none() && option(&ours, first).is_none()) {
+        words.insert(0, "debug".into());
+    }
+    // Java's options look like ours, so clap is told where they start.
+    if let Some(subcommand) = ours.find_subcommand(&words[0]) {
+        let mut end = 1;
+        while let Some(length) = words.get(end).and_then(|word| option(subcommand, word)) {
+            end += length;
+        }
+        if words.get(end).is_some_and(|word| word != "--") {
+            words.insert(end, "--".into());
+        }
+    }
+    Ok(CommandLine::try_parse_from(["classwalk".into()].into_iter().chain(words))?.command)
+}
+
+/// How many words the option takes up, if the word is one of the command's.
+fn option(command: &clap::Command, word: &OsString) -> Option<usize> {
+    let word = word.to_string_lossy();
+    let (name, has_value) = word.split_once('=').map_or((&*word, false), |(name, _)| (name, true));
+    let argument = command.get_arguments().find(|argument| {
+        argument.get_long().is_some_and(|long| name.strip_prefix("--") == Some(long))
+            || argument.get_short().is_some_and(|short| name == format!("-{short}"))
+    })?;
+    Some(if argument.get_action().takes_values() && !has_value { 2 } else { 1 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parsed(line: &str) -> (&'static str, ProgramOptions) {
+        match parse(line.split_whitespace().map(OsString::from)).unwrap() {
+            Command::Debug(options) => ("debug", options.program),
+            Command::Trace(options) => ("trace", options.program),
+        }
+    }
+
+    #[test]
+    fn our_options_end_at_the_first_word_that_is_not_one() {
+        for (line, subcommand, all, java_args) in [
+            ("", "debug", false, ""),
+            ("Main trace --all", "debug", false, "Main trace --all"),
+            ("--all trace", "debug", true, "trace"),
+            ("-- trace", "debug", false, "trace"),
+            ("-x step -Xmx1g -cp out Main -x", "debug", false, "-Xmx1g -cp out Main -x"),
+            ("trace --seed=3 --class a.* --all --class-path out Main", "trace", true, "--class-path out Main"),
+            ("trace -cp out --all Main -- --help", "trace", false, "-cp out --all Main -- --help"),
+            ("trace -- --all -- x", "trace", false, "--all -- x"),
+            ("trace java -jar a.jar", "trace", false, "java -jar a.jar"),
+        ] {
+            let (found, options) = parsed(line);
+            assert_eq!((found, options.all, &*options.java_args.join(" ")), (subcommand, all, java_args), "{line}");
+        }
+    }
+}
