@@ -58,6 +58,8 @@ pub struct Class {
     pub(crate) has_finalizer: bool,
     pub(crate) array_class: Option<ClassId>,
     pub(crate) nest_host: Option<ClassId>,
+    /// Why it is its own nest's host, though it names another.
+    pub(crate) nest_error: Option<Ustr>,
     /// By pool index. Empty until an entry is resolved.
     pub(crate) pool: Vec<Entry>,
     pub(crate) call_sites: FxHashMap<Site, Entry>,

@@ -210,13 +210,8 @@ impl Vm {
 
     /// Keeps a summary of the exception, which holds on to no class loader as the exception itself might.
     fn record_init_error(&mut self, class: ClassId, exception: Ref) -> Stop {
-        let detail = self.optional_string(self.get(exception, "detailMessage"));
-        let message = format!(
-            "Exception {}{} [in thread \"{}\"]",
-            self.classes[self.class_of(exception)].binary_name(),
-            detail.map(|detail| format!(": {detail}")).unwrap_or_default(),
-            self.thread_name(self.current),
-        );
+        let message =
+            format!("Exception {} [in thread \"{}\"]", self.summary(exception), self.thread_name(self.current));
         let summarize = move |vm: &mut Vm, outcome: Outcome| {
             let summary: Ref = outcome?.to();
             vm.classes[class].init_error = summary;
@@ -228,6 +223,6 @@ impl Vm {
                 Ok(Slot::VOID)
             }))
         };
-        self.make_exception(INITIALIZER_ERROR, message).then(summarize).nested()
+        self.make_exception(INITIALIZER_ERROR, Some(message)).then(summarize).nested()
     }
 }

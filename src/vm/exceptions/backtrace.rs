@@ -91,6 +91,14 @@ impl Vm {
         }
     }
 
+    /// An exception's class and message.
+    pub fn summary(&self, exception: Ref) -> String {
+        let class = self.classes[self.class_of(exception)].binary_name();
+        self.optional_string(self.get(exception, "detailMessage"))
+            .map(|message| format!("{class}: {message}"))
+            .unwrap_or(class)
+    }
+
     /// An exception and its causes with their traces, made without running Java code.
     pub fn exception_report(&self, exception: Ref) -> String {
         const MOST_CAUSES: usize = 16;
@@ -98,11 +106,7 @@ impl Vm {
             |&exception: &Ref| self.get::<Ref>(exception, "cause").non_null().filter(|&cause| cause != exception);
         let mut report = String::new();
         for (index, exception) in std::iter::successors(Some(exception), cause_of).take(MOST_CAUSES).enumerate() {
-            let message =
-                self.optional_string(self.get(exception, "detailMessage")).map(|message| format!(": {message}"));
-            let (lead, class) =
-                (if index == 0 { "" } else { "Caused by: " }, self.classes[self.class_of(exception)].binary_name());
-            let _ = writeln!(report, "{lead}{class}{}", message.unwrap_or_default());
+            let _ = writeln!(report, "{}{}", if index == 0 { "" } else { "Caused by: " }, self.summary(exception));
             for site in self.backtrace_sites(self.get(exception, "backtrace")) {
                 let line = self.line(site).map(|line| format!(":{line}")).unwrap_or_default();
                 let _ = writeln!(

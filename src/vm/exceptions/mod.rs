@@ -101,8 +101,8 @@ impl Vm {
     }
 
     /// Its outcome is the exception, which is not thrown.
-    pub(super) fn make_exception(&self, class: &'static str, message: String) -> Stop {
-        Stop::need(Raise { throws: false, ..Raise::new(class, Some(message), Ref::NULL) })
+    pub(super) fn make_exception(&self, class: &'static str, message: Option<String>) -> Stop {
+        Stop::need(Raise { throws: false, ..Raise::new(class, message, Ref::NULL) })
     }
 
     pub(super) fn error(&self, class: &'static str, message: impl Into<String>) -> Stop {

@@ -1,8 +1,8 @@
 //! Access control (JVMS 5.4.4).
 
-use ustr::ustr;
+use ustr::{Ustr, ustr};
 
-use super::{Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
+use super::{ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::Access;
 use crate::vm::Vm;
 use crate::vm::class::Shape;
@@ -144,14 +144,9 @@ impl Vm {
             return Ok(id);
         };
         let is_lenient = self.version() >= 15;
-        let host = match self.entry(id, index) {
-            Entry::Failed(_) if is_lenient => id,
-            _ => {
-                let name = ustr(&file.pool.class_name(index).unwrap_or_default());
-                let loaded = self.require_class(self.classes[id].loader, name, |vm| vm.here(Trigger::NestHost(id)));
-                loaded.map_err(|stop| if is_lenient { own_host_on_failure(id, stop) } else { stop })?
-            }
-        };
+        let name = ustr(&file.pool.class_name(index).unwrap_or_default());
+        let loaded = self.require_class(self.classes[id].loader, name, |vm| vm.here(Trigger::NestHost(id)));
+        let host = loaded.map_err(|stop| if is_lenient { own_host_on_failure(id, name, stop) } else { stop })?;
         let (claimed, member) = (&self.classes[host], &self.classes[id]);
         let listed = claimed.file.index_list(claimed.file.attributes, "NestMembers").unwrap_or_default();
         let flaw = if !claimed.shares_package_with(member) {
@@ -161,12 +156,18 @@ impl Vm {
                 listed.iter().any(|&index| claimed.file.pool.class_name(index).is_ok_and(|name| name == *member.name));
             (!is_listed).then_some("current type is not listed as a nest member")
         };
-        if let (Some(flaw), false) = (flaw, is_lenient) {
-            let message =
-                format!("Type {} is not a nest member of {}: {flaw}", member.binary_name(), claimed.binary_name());
-            return Err(self.error(INCOMPATIBLE, message));
+        let Some(flaw) = flaw else { return Ok(*self.classes[id].nest_host.insert(host)) };
+        let [member, claimed] = [member, claimed]
+            .map(|class| format!("{} (loader: {})", class.binary_name(), self.describe_loader(class.loader)));
+        if !is_lenient {
+            return Err(self.error(INCOMPATIBLE, format!("Type {member} is not a nest member of {claimed}: {flaw}")));
         }
-        Ok(*self.classes[id].nest_host.insert(if flaw.is_none() { host } else { id }))
+        Ok(self.make_own_host(id, format!("Type {member} is not a nest member of type {claimed}: {flaw}")))
+    }
+
+    fn make_own_host(&mut self, class: ClassId, reason: String) -> ClassId {
+        self.classes[class].nest_error = Some(ustr(&reason));
+        *self.classes[class].nest_host.insert(class)
     }
 
     pub(in crate::vm) fn check_instantiable(&self, id: ClassId, error: &'static str) -> Flow<()> {
@@ -182,10 +183,14 @@ impl Vm {
     }
 }
 
-fn own_host_on_failure(class: ClassId, resolution: Stop) -> Stop {
+fn own_host_on_failure(class: ClassId, host: Ustr, resolution: Stop) -> Stop {
     let rest = move |vm: &mut Vm, outcome| match outcome {
         Err(Thrown(error)) if !vm.is_a(error, "java/lang/VirtualMachineError") => {
-            vm.classes[class].nest_host = Some(class);
+            let (member, host) = (vm.classes[class].binary_name(), host.replace('/', "."));
+            vm.make_own_host(
+                class,
+                format!("Nest host resolution of {member} with host {host} failed: {}", vm.summary(error)),
+            );
             Ok(Slot::VOID)
         }
         outcome => Ok(outcome?),

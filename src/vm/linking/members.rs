@@ -173,12 +173,16 @@ impl Vm {
             [(Access::ABSTRACT, "abstract "), (Access::PROTECTED, "protected "), (Access::PRIVATE, "private ")];
         let adjectives =
             String::from_iter(adjectives.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, word)| *word));
+        let nest_errors =
+            [from, owner].map(|class| self.classes[class].nest_error.filter(|_| flags.contains(Access::PRIVATE)));
+        let nest_errors = Vec::from_iter(nest_errors.iter().flatten().map(Ustr::as_str)).join(", ");
+        let nest_errors = if nest_errors.is_empty() { nest_errors } else { format!(", ({nest_errors})") };
         self.error(
             ILLEGAL_ACCESS,
             match self.version() {
                 8 => format!("tried to access {member} from class {user}"),
                 _ => format!(
-                    "class {user} tried to access {adjectives}{member} ({})",
+                    "class {user} tried to access {adjectives}{member} ({}){nest_errors}",
                     self.whereabouts_of_both(from, owner, false)
                 ),
             },

@@ -7,7 +7,7 @@ use crate::classfile::descriptor::Kind;
 use crate::classfile::{Constant, PoolIndex};
 use crate::vm::Vm;
 use crate::vm::event::{Cause, Detail, Kinds, Site};
-use crate::vm::ids::ClassId;
+use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop, Thrown};
 use crate::vm::value::{Ref, Slot};
 
@@ -126,15 +126,18 @@ impl Vm {
         self.resolve(Reference { class, index, call_site: None })
     }
 
+    /// HotSpot keeps only the class and message of the error, and from JDK 17 on of its cause.
     fn repeat(&self, error: Ref) -> Stop {
+        let summary = |exception: Ref| {
+            let class =
+                Some(&self.classes[self.class_of(exception)]).filter(|class| class.loader == LoaderId::BOOTSTRAP)?;
+            Some((class.name.as_str(), self.optional_string(self.get(exception, "detailMessage"))))
+        };
+        let Some((class, message)) = summary(error) else { return Stop::Throw(error) };
         let cause = self.get::<Ref>(error, "cause").non_null().filter(|&cause| cause != error && self.version() >= 17);
-        let (class, message) =
-            (&self.classes[self.class_of(error)], self.optional_string(self.get(error, "detailMessage")));
-        if class.is_application {
-            Stop::Throw(error)
-        } else {
-            self.raise_caused(class.name.as_str(), message, cause.unwrap_or_default())
-        }
+        let Some((cause_class, cause_message)) = cause.and_then(summary) else { return self.raise(class, message) };
+        let throw = move |vm: &mut Vm, cause: Outcome| Err(vm.raise_caused(class, message.clone(), cause?.to()));
+        self.make_exception(cause_class, cause_message).then(throw).nested()
     }
 
     fn work_out(&mut self, reference: Reference) -> Flow<Entry> {

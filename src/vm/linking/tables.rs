@@ -114,7 +114,7 @@ impl Vm {
             ),
             (_, false) => format!(
                 " for class {class_name}: when selecting overriding method {} the class loader {lower} of the selected method's type \
-                 {below_name} and the class loader {upper} for its super type {above_name} have different Class objects for the type \
+                 {below_name}, and the class loader {upper} for its super type {above_name} have different Class objects for the type \
                  {disputed_name} used in the signature ({})",
                 self.describe(method),
                 self.whereabouts_of_both(below, above, true),

@@ -110,6 +110,11 @@ impl Vm {
     }
 }
 
+/// For a class that it generates, the JDK gives a label such as `_dynamic_proxy` as the source.
+pub fn is_place(source: &str) -> bool {
+    !source.is_empty() && !source.starts_with('_')
+}
+
 /// In internal form, and empty for the unnamed package.
 pub fn package_of(class: &str) -> &str {
     class.rsplit_once('/').map_or("", |(package, _)| package)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ustr::{Ustr, ustr};
 
 use super::Role;
-use super::boot_path::package_of;
+use super::boot_path::{is_place, package_of};
 use super::define::{Definition, Hidden};
 use crate::classfile::descriptor::Kind;
 use crate::classfile::{Access, ClassFile, Constant, PoolIndex};
@@ -65,6 +65,7 @@ impl Vm {
             has_finalizer: false,
             array_class: None,
             nest_host: None,
+            nest_error: None,
             pool: Vec::new(),
             call_sites: Default::default(),
             method_types: Default::default(),
@@ -119,7 +120,7 @@ impl Vm {
         let package = host.filter(|_| self.version() < 15).map_or_else(|| ustr(package_of(&name)), |host| host.package);
         let is_application = match (host, definition.source) {
             (Some(host), _) => host.is_application,
-            (None, Some(source)) if source.contains('/') => !self.is_jdk_source(&source),
+            (None, Some(source)) if is_place(&source) => !self.is_jdk_source(&source),
             _ => matches!(loader.role, Role::Application | Role::Custom),
         };
         let is_in_java_base = loader.role == Role::Bootstrap && !self.boot_path.has_module_system && self.version() > 8;

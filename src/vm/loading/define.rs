@@ -66,8 +66,8 @@ impl Procedure for Define {
             return Ok(self.mirror.into());
         }
         let (loader, name) = (self.definition.loader, self.name);
-        if vm.thread().activities().any(|activity| activity == self.activity()) && self.definition.hidden.is_none() {
-            return Err(vm.error("java/lang/ClassCircularityError", name.as_str()));
+        if vm.is_defining(loader, name) && self.definition.hidden.is_none() {
+            return Err(vm.circularity(name));
         }
         let (superclass, interfaces) = self.load_supertypes(vm)?;
         let class = vm.create_class(&self.definition, self.file.clone(), name, superclass, interfaces);
@@ -160,9 +160,26 @@ impl Vm {
         let may_be_core = role == Role::Bootstrap || (role == Role::Platform && self.version() > 8);
         if name.starts_with("java/") && !may_be_core && definition.hidden.is_none() {
             let package = package_of(&name).replace('/', ".");
-            return self.error("java/lang/SecurityException", format!("Prohibited package name: {package}"));
+            let message = match self.version() {
+                8 => format!("Prohibited package name: {package}"),
+                _ => format!(
+                    "Class loader (instance of): {} tried to load prohibited package name: {package}",
+                    self.describe_loader(definition.loader)
+                ),
+            };
+            return self.error("java/lang/SecurityException", message);
         }
         Stop::need(Define { definition, file, name, mirror: Ref::NULL })
+    }
+
+    /// Whether this thread is still loading the supertypes of such a class.
+    pub(super) fn is_defining(&self, loader: LoaderId, name: Ustr) -> bool {
+        !self.loaders[loader].classes.contains_key(&name)
+            && self.thread().activities().any(|activity| activity == Activity::Define { name, loader })
+    }
+
+    pub(super) fn circularity(&self, name: Ustr) -> Stop {
+        self.error("java/lang/ClassCircularityError", name.as_str())
     }
 
     /// Whether the loader's classes are checked in full, and verified.
@@ -285,9 +302,9 @@ impl Vm {
 
     fn record_definition(&mut self, id: ClassId) -> Flow<()> {
         let class = &self.classes[id];
-        let Some(&earlier) = self.loaders[class.loader].classes.get(&class.name) else {
+        if !self.loaders[class.loader].classes.contains_key(&class.name) {
             return self.record_initiation(class.loader, id);
-        };
+        }
         let loader = self.describe_loader(class.loader);
         Err(self.error(
             "java/lang/LinkageError",
@@ -297,7 +314,7 @@ impl Vm {
                     class.name
                 ),
                 _ => {
-                    let (kind, whereabouts) = (self.kind_of_class(id), self.whereabouts(earlier, true));
+                    let (kind, whereabouts) = (self.kind_of_class(id), self.whereabouts(id, true));
                     format!(
                         "loader {loader} attempted duplicate {kind} definition for {}. ({whereabouts})",
                         class.binary_name()

@@ -52,6 +52,10 @@ enum Stage {
 impl Procedure for Load {
     fn resume(&mut self, vm: &mut Vm, outcome: Outcome) -> Flow {
         match self.stage {
+            Stage::Start if vm.is_defining(self.loader, self.name) => {
+                self.stage = Stage::Failing;
+                Err(vm.circularity(self.name))
+            }
             Stage::Start if self.loader == LoaderId::BOOTSTRAP => {
                 vm.open_request(self.loader, self.name, self.cause);
                 self.stage = Stage::Search;

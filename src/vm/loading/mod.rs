@@ -12,7 +12,7 @@ mod unload;
 use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
-pub(super) use self::boot_path::BootPath;
+pub(super) use self::boot_path::{BootPath, is_place};
 pub(super) use self::constraints::Constraints;
 pub(super) use self::create::mirrored;
 pub(super) use self::define::{Definition, Hidden};

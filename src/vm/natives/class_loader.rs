@@ -9,7 +9,7 @@ use super::{Args, NOTHING, Name, Native};
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::ids::{ClassId, LoaderId};
-use crate::vm::loading::{Definition, Hidden, Load, Missing};
+use crate::vm::loading::{Definition, Hidden, Load, Missing, is_place};
 use crate::vm::procedure::{Flow, Stop};
 use crate::vm::value::{Ref, Slot};
 
@@ -81,7 +81,11 @@ fn definition(vm: &mut Vm, args: &Args, loader: Ref, first: usize, protection_do
     let (holder, start, length) =
         (vm.non_null(args, first + 1)?, args.get::<i32>(first + 2), args.get::<i32>(first + 3));
     let address = match vm.classes[vm.class_of(holder)].element_kind() {
-        Some(_) => vm.byte_range(holder, start, length, "java/lang/ArrayIndexOutOfBoundsException")?.into(),
+        Some(kind) => vm.heap.range(holder, kind, start, length).map(i64::from).ok_or_else(|| {
+            let (end, size) = (i64::from(start) + i64::from(length), vm.heap.length(holder));
+            let message = format!("Array region {start}..{end} out of bounds for length {size}");
+            vm.raise("java/lang/ArrayIndexOutOfBoundsException", (vm.version() > 8 && length >= 0).then_some(message))
+        })?,
         None => vm.get::<i64>(holder, "address") + i64::from(start),
     };
     let bytes = Bytes::copy_from_slice(vm.memory(address, length as u32 as usize)?);
@@ -138,7 +142,7 @@ fn define_and_link(vm: &mut Vm, definition: Definition, initializes: bool) -> Fl
 fn boot_packages(vm: &Vm) -> BTreeMap<String, Ustr> {
     let classes = vm.loaders[LoaderId::BOOTSTRAP].defined.iter().rev().map(|&class| &vm.classes[class]);
     let suffix = if vm.version() == 8 { "/" } else { "" };
-    let located = classes.filter(|class| !class.package.is_empty() && class.source.contains('/') && !class.is_hidden());
+    let located = classes.filter(|class| !class.package.is_empty() && is_place(&class.source) && !class.is_hidden());
     located.map(|class| (format!("{}{suffix}", class.package), class.source)).collect()
 }
 
