@@ -147,7 +147,8 @@ const SHUT_DOWN: &[Line] = &[threads::EXIT, |vm, script| {
     let mut destroyer = Script::new(Activity::Thread, DESTROY, |_, _, _| Ok(Stop::Yield));
     destroyer.kept[UNCAUGHT] = script.kept[UNCAUGHT];
     vm.announce_end_of_thread()?;
-    vm.spawn(destroyer, None).is_daemon = true;
+    let destroyer = vm.spawn(destroyer, None)?;
+    vm.threads[destroyer].is_daemon = true;
     Ok(None)
 }];
 
@@ -197,7 +198,8 @@ impl Vm {
             script.switch_to(SHUT_DOWN);
             vm.dispatch_uncaught(exception)
         };
-        self.spawn(Script::new(Activity::Launch, MAIN_THREAD, on_exception), None);
+        // The first thread cannot be one too many.
+        let _ = self.spawn(Script::new(Activity::Launch, MAIN_THREAD, on_exception), None);
     }
 
     /// Gives the current thread a `Thread`, whose constructor takes the current thread as its parent.

@@ -187,7 +187,7 @@ impl Vm {
         supertypes.find(|(_, (id, _))| is_due(*id)).map(|(position, (id, trigger))| (position, id, trigger))
     }
 
-    fn declares_default_methods(&self, interface: ClassId) -> bool {
+    pub(super) fn declares_default_methods(&self, interface: ClassId) -> bool {
         self.classes[interface]
             .methods()
             .any(|id| !self.methods[id].flags.intersects(Access::ABSTRACT | Access::STATIC))

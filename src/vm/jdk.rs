@@ -72,7 +72,10 @@ pub fn added_fields(class: &str) -> &'static [(&'static str, Kind)] {
     match class {
         "java/lang/Class" => &[("protectionDomain", Kind::Reference), ("signers", Kind::Reference)],
         CLASS_LOADER => &[(VM_ID, Kind::Int), (DEPENDENCIES, Kind::Reference)],
-        "java/lang/Module" | "java/lang/StackFrameInfo" | "java/lang/invoke/MemberName" => &[(VM_ID, Kind::Int)],
+        "java/lang/Module"
+        | "jdk/internal/vm/Continuation"
+        | "java/lang/StackFrameInfo"
+        | "java/lang/invoke/MemberName" => &[(VM_ID, Kind::Int)],
         _ => &[],
     }
 }

@@ -80,6 +80,7 @@ impl Vm {
     }
 
     pub(super) fn exit(&mut self, code: i32) -> Stop {
+        self.write_back_maps();
         self.end.get_or_insert(End::Exited(code));
         Stop::Yield
     }

@@ -232,7 +232,7 @@ impl Vm {
                     known: &self.known,
                     cases: &self.code.cases,
                     thread: self.current,
-                    thread_object: thread.object,
+                    thread_object: thread.acting_as,
                 },
             };
             let ip = ops.add(op.index());

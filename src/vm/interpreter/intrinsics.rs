@@ -83,7 +83,7 @@ pub fn find(vm: &Vm, id: MethodId) -> Option<Intrinsic> {
             _ => None,
         },
         "java/lang/Thread" => match name {
-            "currentThread" | "currentCarrierThread" => of(|leaf, []| Some(leaf.thread_object)),
+            "currentThread" => of(|leaf, []| Some(leaf.thread_object)),
             "onSpinWait" | "ensureMaterializedForStackWalk" => nothing(),
             _ => None,
         },

@@ -9,7 +9,7 @@ use crate::vm::class::Shape;
 use crate::vm::event::Trigger;
 use crate::vm::ids::ClassId;
 use crate::vm::jdk;
-use crate::vm::procedure::{Flow, Stop, Thrown};
+use crate::vm::procedure::{Flow, Outcome, Thrown};
 use crate::vm::value::{Ref, Slot};
 
 const FIRST_WITH_NESTS: u16 = 55;
@@ -132,21 +132,26 @@ impl Vm {
         Ok(self.nest_host(one)? == self.nest_host(other)?)
     }
 
-    /// From JDK 15 on, a class whose claim to a nest fails is its own host.
     pub(in crate::vm) fn nest_host(&mut self, id: ClassId) -> Flow<ClassId> {
+        self.claimed_nest_host(id)?.map_err(|flaw| self.error(INCOMPATIBLE, flaw))
+    }
+
+    /// The host, or what is wrong with the claim. From JDK 15 on, a class whose claim fails is its own host.
+    pub(in crate::vm) fn claimed_nest_host(&mut self, id: ClassId) -> Flow<Result<ClassId, String>> {
         if let Some(host) = self.classes[id].nest_host {
-            return Ok(host);
+            return Ok(Ok(host));
         }
         let file = self.classes[id].file.clone();
         let Some(index) =
             file.index_attribute(file.attributes, "NestHost").filter(|_| file.major_version >= FIRST_WITH_NESTS)
         else {
-            return Ok(id);
+            return Ok(Ok(id));
         };
         let is_lenient = self.version() >= 15;
         let name = ustr(&file.pool.class_name(index).unwrap_or_default());
         let loaded = self.require_class(self.classes[id].loader, name, |vm| vm.here(Trigger::NestHost(id)));
-        let host = loaded.map_err(|stop| if is_lenient { own_host_on_failure(id, name, stop) } else { stop })?;
+        let host =
+            loaded.map_err(|load| load.then(move |vm, outcome| vm.finish_loading_host(id, name, outcome)).nested())?;
         let (claimed, member) = (&self.classes[host], &self.classes[id]);
         let listed = claimed.file.index_list(claimed.file.attributes, "NestMembers").unwrap_or_default();
         let flaw = if !claimed.shares_package_with(member) {
@@ -156,13 +161,36 @@ impl Vm {
                 listed.iter().any(|&index| claimed.file.pool.class_name(index).is_ok_and(|name| name == *member.name));
             (!is_listed).then_some("current type is not listed as a nest member")
         };
-        let Some(flaw) = flaw else { return Ok(*self.classes[id].nest_host.insert(host)) };
+        let Some(flaw) = flaw else { return Ok(Ok(*self.classes[id].nest_host.insert(host))) };
+        if !is_lenient {
+            return Ok(Err(format!(
+                "Type {} is not a nest member of {}: {flaw}",
+                member.binary_name(),
+                claimed.binary_name()
+            )));
+        }
         let [member, claimed] = [member, claimed]
             .map(|class| format!("{} (loader: {})", class.binary_name(), self.describe_loader(class.loader)));
-        if !is_lenient {
-            return Err(self.error(INCOMPATIBLE, format!("Type {member} is not a nest member of {claimed}: {flaw}")));
+        Ok(Ok(self.make_own_host(id, format!("Type {member} is not a nest member of type {claimed}: {flaw}"))))
+    }
+
+    fn finish_loading_host(&mut self, class: ClassId, host: Ustr, outcome: Outcome) -> Flow {
+        const NOT_FOUND: &str = "java/lang/NoClassDefFoundError";
+        let (member, host) = (self.classes[class].binary_name(), host.replace('/', "."));
+        match outcome {
+            Err(Thrown(error)) if self.version() >= 15 && !self.is_a(error, "java/lang/VirtualMachineError") => {
+                self.make_own_host(
+                    class,
+                    format!("Nest host resolution of {member} with host {host} failed: {}", self.summary(error)),
+                );
+                Ok(Slot::VOID)
+            }
+            Err(Thrown(error)) if self.is_a(error, NOT_FOUND) => {
+                let message = format!("Unable to load nest-host class ({host}) of {member}");
+                Err(self.raise_caused(NOT_FOUND, Some(message), error).finally())
+            }
+            outcome => Ok(outcome?),
         }
-        Ok(self.make_own_host(id, format!("Type {member} is not a nest member of type {claimed}: {flaw}")))
     }
 
     fn make_own_host(&mut self, class: ClassId, reason: String) -> ClassId {
@@ -181,19 +209,4 @@ impl Vm {
         }
         Ok(())
     }
-}
-
-fn own_host_on_failure(class: ClassId, host: Ustr, resolution: Stop) -> Stop {
-    let rest = move |vm: &mut Vm, outcome| match outcome {
-        Err(Thrown(error)) if !vm.is_a(error, "java/lang/VirtualMachineError") => {
-            let (member, host) = (vm.classes[class].binary_name(), host.replace('/', "."));
-            vm.make_own_host(
-                class,
-                format!("Nest host resolution of {member} with host {host} failed: {}", vm.summary(error)),
-            );
-            Ok(Slot::VOID)
-        }
-        outcome => Ok(outcome?),
-    };
-    resolution.then(rest).nested()
 }

@@ -118,25 +118,31 @@ impl Vm {
         if !self.is_subtype(receiver, owner) {
             return self.does_not_implement(receiver, owner);
         }
-        let mut in_classes = self.classes[receiver]
-            .ancestors
-            .iter()
-            .rev()
-            .filter_map(|&class| self.declared_method(class, name, descriptor));
-        let in_class = in_classes.find(|&method| self.methods[method].is_virtual());
+        let in_class = self.class_method_for(receiver, name, descriptor);
         if in_class.is_some_and(|method| !self.methods[method].flags.contains(Access::PUBLIC))
             && self.classes[owner].is_interface()
         {
-            return self.error(ILLEGAL_ACCESS, self.describe_method(receiver, &name, &descriptor));
+            let is_silent = self.version() == 8 && in_class.is_some_and(|method| !self.methods[method].is_virtual());
+            return self
+                .raise(ILLEGAL_ACCESS, (!is_silent).then(|| self.describe_method(receiver, &name, &descriptor)));
         }
         let candidates = self.interface_methods(receiver, name, descriptor);
         let defaults = Vec::from_iter(
             self.defaults_among(&candidates).map(|method| format!("{}.{name}", self.owner(method).name)),
         );
-        // These releases lose the conflict on their way through an itable.
-        let hides_conflict = by_invokeinterface && (9..25).contains(&self.version());
-        if in_class.is_none() && defaults.len() > 1 && !hides_conflict {
-            return self.error(INCOMPATIBLE, format!("Conflicting default methods: {}", defaults.join(" ")));
+        // Where a class has default methods, HotSpot gives it a method that throws for each one that it lacks. These
+        // releases pass over that method on their way through an itable.
+        let is_passed_over = by_invokeinterface && (9..25).contains(&self.version());
+        let has_defaults =
+            self.classes[receiver].all_interfaces.iter().any(|&interface| self.declares_default_methods(interface));
+        if in_class.is_none() && has_defaults && !is_passed_over {
+            return match defaults.len() {
+                0 => self.error(
+                    ABSTRACT_METHOD,
+                    format!("Method {}.{name}{descriptor} is abstract", self.classes[receiver].name),
+                ),
+                _ => self.error(INCOMPATIBLE, format!("Conflicting default methods: {}", defaults.join(" "))),
+            };
         }
         self.abstract_method_error(resolved, Some((receiver, in_class)))
     }
@@ -156,7 +162,13 @@ impl Vm {
         let Some((receiver, selected)) = selection.filter(|_| self.version() > 8) else {
             return self.error(
                 ABSTRACT_METHOD,
-                self.describe_method(selection.map_or(owner, |(receiver, _)| receiver), &name, &descriptor),
+                self.describe_method(
+                    selection.map_or(owner, |(receiver, selected)| {
+                        selected.map_or(receiver, |method| self.methods[method].class)
+                    }),
+                    &name,
+                    &descriptor,
+                ),
             );
         };
         let adjective = |method: MethodId| if self.methods[method].is_abstract() { "abstract " } else { "" };

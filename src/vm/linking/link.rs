@@ -29,6 +29,11 @@ impl Link {
 
     fn link_supertypes(&self, vm: &Vm) -> Flow<()> {
         let class = &vm.classes[self.class];
+        let mut supertypes =
+            class.superclass.iter().chain(class.interfaces.iter()).map(|&supertype| &vm.classes[supertype]);
+        if let Some(failed) = supertypes.find(|supertype| supertype.state == State::Erroneous && vm.version() == 8) {
+            return Err(vm.error("java/lang/NoClassDefFoundError", failed.binary_name()));
+        }
         let because = |trigger| Cause { trigger, ..self.cause };
         class.superclass.map_or(Ok(()), |superclass| vm.link(superclass, because(Trigger::Superclass(class.name))))?;
         class

@@ -36,6 +36,16 @@ impl Vm {
         })
     }
 
+    /// What the class or a superclass has for an interface's method. JDK 8 stops at a private one too.
+    pub(super) fn class_method_for(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Option<MethodId> {
+        let mut declared = self.classes[class]
+            .ancestors
+            .iter()
+            .rev()
+            .filter_map(|&class| self.declared_method(class, name, descriptor));
+        declared.find(|&id| self.methods[id].is_virtual() || (self.version() == 8 && !self.methods[id].is_static()))
+    }
+
     /// Those of the class's superinterfaces that it could inherit.
     pub(super) fn interface_methods(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Vec<MethodId> {
         let declared = self.classes[class]

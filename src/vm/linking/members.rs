@@ -78,7 +78,7 @@ impl Vm {
                 "of type {disputed}, the class loader {user} of the current class, {}, and the class loader {owner} for the field's \
                  defining {}, {}, have different Class objects for type {disputed} ({})",
                 self.classes[from].binary_name(),
-                self.kind_of_class(field.class),
+                if self.version() < 12 { "type" } else { self.kind_of_class(field.class) },
                 self.classes[field.class].binary_name(),
                 self.whereabouts_of_both(from, field.class, true),
                 disputed = disputed.replace('/', "."),

@@ -73,6 +73,10 @@ impl Vm {
                 candidates.get(&self.signature(method)).filter(|_| self.methods[method].is_virtual())?;
             let is_callable =
                 |&id: &MethodId| self.methods[id].flags & (Access::PUBLIC | Access::ABSTRACT) == Access::PUBLIC;
+            let (name, descriptor) = self.signature(method);
+            let in_class = in_class.or_else(|| {
+                (self.version() == 8 && class.is_application).then(|| self.class_method_for(id, name, descriptor))?
+            });
             in_class.or_else(|| self.default_among(in_interfaces)).filter(is_callable)
         };
         let row = |&interface: &ClassId| ItableRow {

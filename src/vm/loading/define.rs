@@ -9,7 +9,7 @@ use super::Role;
 use super::boot_path::package_of;
 use crate::classfile::{Access, ClassFile, PoolIndex};
 use crate::vm::Vm;
-use crate::vm::class::State;
+use crate::vm::class::{Class, State};
 use crate::vm::config::Verify;
 use crate::vm::event::{Cause, Detail, Trigger};
 use crate::vm::format::{self, Rejection, Rules};
@@ -219,27 +219,25 @@ impl Vm {
         let (class, sealed) = (&self.classes[id], &self.classes[supertype]);
         let Some(permitted) = self.permitted_subclasses(supertype) else { return Ok(()) };
         let (name, other) = (class.binary_name(), sealed.binary_name());
-        let module = |id: ClassId| {
-            self.modules[self.classes[id].module]
-                .name
-                .map_or("unnamed module".to_owned(), |name| format!("module '{name}'"))
+        let place = |class: &Class, sort: &str, name: &str| {
+            let word = if sort == "module" { "loader" } else { "classloader" };
+            format!("is in {sort} '{name}' with {word} {}", self.describe_loader(class.loader))
         };
         let reason = if class.module != sealed.module {
-            let loaders = [class.loader, sealed.loader].map(|loader| self.describe_loader(loader));
-            format!(
-                "subclass {name} is in {} with loader {}, and sealed class {other} is in {} with loader {}",
-                module(id),
-                loaders[0],
-                module(supertype),
-                loaders[1]
-            )
+            let [one, two] = [class, sealed].map(|class| {
+                place(class, "module", self.modules[class.module].name.as_deref().unwrap_or("unnamed module"))
+            });
+            format!("same module check: subclass {name} {one}, and sealed class {other} {two}")
         } else if !class.flags.contains(Access::PUBLIC) && !class.shares_package_with(sealed) {
-            format!("non-public subclass {name} is in a different package from sealed class {other}")
+            let [one, two] = [class, sealed].map(|class| {
+                place(class, "package", if class.package.is_empty() { "unnamed" } else { &class.package })
+            });
+            format!("same package check: non-public subclass {name} {one}, and sealed class {other} {two}")
         } else if !permitted
             .iter()
             .any(|&index| sealed.file.pool.class_name(index).is_ok_and(|permitted| permitted == *class.name))
         {
-            format!("{name} is not listed in the permitted subclasses of {other}")
+            format!("listed permitted subclass check: class {name} is not a permitted subclass of {other}")
         } else {
             return Ok(());
         };
@@ -252,7 +250,7 @@ impl Vm {
             INCOMPATIBLE,
             match self.version() {
                 ..24 => format!("class {name} cannot {relation} {other}"),
-                _ => format!("Failed listed permitted subclass check: {reason}"),
+                _ => format!("Failed {reason}"),
             },
         ))
     }

@@ -86,7 +86,7 @@ pub fn find(name: Name) -> Option<Native> {
             Ok(vm.class_array(&members))
         },
         "getEnclosingMethod0" => enclosing_method,
-        "getNestHost0" => |vm, args| vm.nest_host(vm.mirrored(args.this)).map(|host| vm.mirror_of(host)),
+        "getNestHost0" => |vm, args| vm.claimed_nest_host(vm.mirrored(args.this)).map(|host| vm.mirror_of(host.ok())),
         "getNestMembers0" => |vm, args| {
             let host = vm.nest_host(vm.mirrored(args.this))?;
             let file = vm.classes[host].file.clone();

@@ -54,6 +54,7 @@ pub fn find(name: Name) -> Option<Native> {
             Ok(Slot::VOID)
         },
         "expand" => expand,
+        "getMembers" => members,
         "objectFieldOffset" | "staticFieldOffset" => |vm, args| Ok(field(vm, args)?.offset.into()),
         "staticFieldBase" => |vm, args| Ok(vm.mirror_of(field(vm, args)?.class)),
         "setCallSiteTargetNormal" | "setCallSiteTargetVolatile" => |vm, args| {
@@ -177,6 +178,25 @@ fn expand(vm: &mut Vm, args: &Args) -> Flow {
         }
     }
     Ok(Slot::VOID)
+}
+
+/// The methods that a class declares, as far as the array has room. Gives how many there are.
+fn members(vm: &mut Vm, args: &Args) -> Flow {
+    let (class, wanted, skipped) = (vm.class_argument(args, 0)?, args.get::<u32>(3), args.get::<u32>(5) as usize);
+    let [name, descriptor] = [1, 2].map(|index| vm.optional_string(args.get(index)));
+    let is_wanted = |&id: &MethodId| {
+        let matches = |wanted: &Option<String>, text: Ustr| wanted.as_ref().is_none_or(|wanted| text == *wanted);
+        let method = &vm.methods[id];
+        method.name != "<clinit>"
+            && vm.method_flags(id) & wanted & (IS_METHOD | IS_CONSTRUCTOR) != 0
+            && matches(&name, method.name)
+            && matches(&descriptor, method.descriptor)
+    };
+    let found = Vec::from_iter(vm.classes[class].methods().filter(is_wanted).skip(skipped));
+    for (member, &method) in Vec::from_iter(vm.heap.elements(args.get(6))).into_iter().zip(&found) {
+        vm.name_method(member, method, class, vm.dispatch_of(method));
+    }
+    Ok((found.len() as u32).into())
 }
 
 /// For the JDK's assertions: a field's offset or a method's slot, and what that is relative to.

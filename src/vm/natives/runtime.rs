@@ -85,6 +85,7 @@ pub fn find(name: Name) -> Option<Native> {
         ("Perf", "highResCounter") => |vm, _| Ok(Slot(vm.uptime().as_nanos() as u64)),
         ("Perf", "highResFrequency") => |_, _| Ok(NANOS_PER_SECOND.into()),
 
+        ("java/lang/ProcessImpl", "init") => NOTHING,
         ("java/lang/ProcessEnvironment", "environ") => environment,
         ("java/lang/ProcessHandleImpl", "getCurrentPid0") => |vm, _| Ok(vm.host.process_id().into()),
         // Zero stands for a live process whose start time is unknown.

@@ -59,11 +59,13 @@ fn site_of(vm: &Vm, frame: Ref) -> Flow<Site> {
 
 fn begin(vm: &mut Vm, args: &Args) -> Flow {
     let (walker, anchor, skipped) = (vm.methods[args.method].class, vm.thread().depth(), args.get::<u32>(1));
+    // The fourth of seven arguments may name a continuation that is not running.
+    let thread = vm.fiber_of(if args.count == 7 { args.get(3) } else { Ref::NULL }).unwrap_or(vm.current);
     let is_own = |site: &Site| {
         vm.is_subtype(vm.methods[site.method].class, walker) || vm.owner(site.method).name == "java/lang/StackWalker"
     };
     let is_shown = |site: &Site| args.get::<u32>(0) & SHOW_HIDDEN_FRAMES != 0 || !vm.is_hidden_frame(site.method);
-    let mut sites = Vec::from_iter(vm.sites().skip_while(is_own).skip(skipped as usize).filter(is_shown));
+    let mut sites = Vec::from_iter(vm.sites_of(thread).skip_while(is_own).skip(skipped as usize).filter(is_shown));
     sites.reverse();
     vm.natives.stack_walks.0.insert((vm.current, anchor), sites);
     let (count, start) = (fill(vm, args, anchor)?, args.counted_back::<u32>(1));

@@ -3,11 +3,13 @@
 use super::{Args, NOTHING, Name, Native};
 use crate::vm::Vm;
 use crate::vm::event::Site;
+use crate::vm::ids::ThreadId;
 use crate::vm::jdk::THREAD;
 use crate::vm::procedure::Flow;
 use crate::vm::threads::{Blocker, Status};
 use crate::vm::value::{Ref, Slot};
 
+const CONTINUATION: &str = "jdk/internal/vm/Continuation";
 const NANOS_PER_MILLI: i64 = 1_000_000;
 
 #[derive(Default, Clone)]
@@ -18,10 +20,7 @@ pub struct State {
 
 pub fn find(name: Name) -> Option<Native> {
     Some(match (name.class, name.method) {
-        (THREAD, "start0") => |vm, args| {
-            vm.start_thread(args.this);
-            Ok(Slot::VOID)
-        },
+        (THREAD, "start0") => |vm, args| vm.start_thread(args.this).map(|()| Slot::VOID),
         (THREAD, "yield" | "yield0") => |vm, _| Err(vm.give_way().finally()),
         (THREAD, "sleep") => |vm, args| sleep(vm, args.get::<i64>(0).saturating_mul(NANOS_PER_MILLI)),
         (THREAD, "sleep0" | "sleepNanos0") => |vm, args| sleep(vm, args.get(0)),
@@ -39,7 +38,12 @@ pub fn find(name: Name) -> Option<Native> {
             Ok(Slot::VOID)
         },
         (THREAD, "getThreads") => |vm, args| {
-            let objects = Vec::from_iter(vm.live_threads().filter_map(|thread| vm.threads[thread].object.non_null()));
+            let objects = Vec::from_iter(
+                vm.live_threads()
+                    .map(|id| &vm.threads[id])
+                    .filter(|thread| thread.fiber.is_none())
+                    .filter_map(|thread| thread.object.non_null()),
+            );
             Ok(vm.array_of(vm.methods[args.method].class, &objects).into())
         },
         (THREAD, "getStackTrace0") => |vm, args| Ok(trace_of(vm, args.this)?.into()),
@@ -70,10 +74,27 @@ pub fn find(name: Name) -> Option<Native> {
             }
             Ok(Slot::VOID)
         },
-        // The JDK then gives each virtual thread a thread of its own, which here costs no more.
-        ("jdk/internal/vm/ContinuationSupport", "isSupported0") => NOTHING,
+        (THREAD, "currentCarrierThread") => |vm, _| Ok(vm.carrier_object(vm.current).into()),
+        (THREAD, "setCurrentThread") => |vm, args| {
+            vm.thread_mut().acting_as = args.get(0);
+            Ok(Slot::VOID)
+        },
+        ("jdk/internal/vm/ContinuationSupport", "isSupported0") => |_, _| Ok(true.into()),
+        (CONTINUATION, "enterSpecial") => |vm, args| vm.mount(args.get(0)),
+        (CONTINUATION, "doYield") => |vm, _| vm.yield_continuation(),
+        (CONTINUATION, "isPinned0") => |vm, _| Ok(vm.pin_number().into()),
+        (CONTINUATION, "pin") => |vm, _| count_pin(vm, 1),
+        (CONTINUATION, "unpin") => |vm, _| count_pin(vm, -1),
+        ("java/lang/VirtualThread", "takeVirtualThreadListToUnblock") => |vm, _| vm.take_threads_to_unblock(),
+        // The rest tell JVMTI and the flight recorder.
+        ("java/lang/VirtualThread", _) => NOTHING,
         _ => return None,
     })
+}
+
+fn count_pin(vm: &mut Vm, change: i32) -> Flow {
+    vm.thread_mut().fiber.iter_mut().for_each(|fiber| fiber.pins = fiber.pins.saturating_add_signed(change));
+    Ok(Slot::VOID)
 }
 
 fn sleep(vm: &mut Vm, nanos: i64) -> Flow {
@@ -119,7 +140,10 @@ fn id_counter(vm: &mut Vm, args: &Args) -> Flow {
 
 /// Null for a thread that is not alive.
 fn trace_of(vm: &mut Vm, object: Ref) -> Flow<Ref> {
-    let Some(thread) = vm.thread_of(object) else { return Ok(Ref::NULL) };
+    let is_mounted = |&fiber: &ThreadId| vm.threads[fiber].fiber.is_some_and(|fiber| fiber.carrier.is_some());
+    let Some(thread) = vm.thread_of(object).or_else(|| vm.fiber_of(vm.get(object, "cont")).filter(is_mounted)) else {
+        return Ok(Ref::NULL);
+    };
     let sites = Vec::from_iter(vm.sites_of(thread).filter(|site| !vm.is_hidden_frame(site.method)));
     vm.stack_trace(&sites)
 }

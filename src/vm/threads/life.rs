@@ -10,6 +10,8 @@ use crate::vm::script::{Line, Script};
 use crate::vm::value::{Ref, Slot};
 
 const DEFAULT_STACK_SIZE: u64 = 1 << 20;
+/// In one run. A lock word can name no more.
+const MOST_THREADS: usize = (1 << 24) - 1;
 
 /// Lets the JDK tidy up after the current thread.
 pub const EXIT: Line = |vm, _| {
@@ -27,11 +29,17 @@ const LIFE: &[Line] = &[
 ];
 
 impl Vm {
-    pub(in crate::vm) fn spawn(&mut self, script: Script, stack_size: Option<u64>) -> &mut Thread {
+    pub(in crate::vm) fn spawn(&mut self, script: Script, stack_size: Option<u64>) -> Flow<ThreadId> {
+        if self.threads.len() >= MOST_THREADS {
+            return Err(self.out_of_memory("unable to create native thread"));
+        }
         let mut thread = Thread {
             object: Ref::NULL,
             status: Status::Ready,
             is_daemon: false,
+            fiber: None,
+            mounted: None,
+            acting_as: Ref::NULL,
             last_name: if self.threads.is_empty() { "main" } else { "DestroyJavaVM" }.to_owned(),
             frames: Vec::new(),
             slots: Vec::new(),
@@ -47,32 +55,33 @@ impl Vm {
         let id = self.threads.push(thread);
         self.scheduler.live.insert(id);
         self.make_ready(id);
-        &mut self.threads[id]
+        Ok(id)
     }
 
     /// `Thread.start`.
-    pub(in crate::vm) fn start_thread(&mut self, object: Ref) {
+    pub(in crate::vm) fn start_thread(&mut self, object: Ref) -> Flow<()> {
         let on_exception = |vm: &mut Vm, script: &mut Script, exception| {
             // What the handler or `exit` throws is dropped.
             if script.exceptions > 1 { Ok(Stop::Yield) } else { vm.dispatch_uncaught(exception) }
         };
-        let (id, fields) = (self.threads.next_idx(), self.thread_fields(object));
+        let fields = self.thread_fields(object);
         let stack_size = u64::try_from(self.get::<i64>(fields, "stackSize")).ok().filter(|&size| size > 0);
-        self.spawn(Script::new(Activity::Thread, LIFE, on_exception), stack_size).is_daemon =
-            self.get(fields, "daemon");
+        let id = self.spawn(Script::new(Activity::Thread, LIFE, on_exception), stack_size)?;
+        self.threads[id].is_daemon = self.get(fields, "daemon");
         self.bind_thread(id, object);
         self.publish_status(id);
+        Ok(())
     }
 
     pub(in crate::vm) fn bind_thread(&mut self, thread: ThreadId, object: Ref) {
-        self.threads[thread].object = object;
+        (self.threads[thread].object, self.threads[thread].acting_as) = (object, object);
         self.set(object, "eetop", i64::from(thread.raw()) + 1);
     }
 
-    /// `None` unless it is alive.
+    /// `None` unless it is alive. While a carrier has a fiber, that is what waits and is woken in its name.
     pub(in crate::vm) fn thread_of(&self, object: Ref) -> Option<ThreadId> {
         let id = ThreadId::from_raw(u32::try_from(self.get::<i64>(object, "eetop") - 1).ok()?);
-        self.threads.get(id).map(|_| id)
+        self.threads.get(id).map(|thread| thread.mounted.unwrap_or(id))
     }
 
     /// Where the JDK keeps a thread's status, priority and the like.
@@ -82,7 +91,8 @@ impl Vm {
 
     /// Sets what `Thread.getState` reads: JVMTI's state bits.
     pub(in crate::vm) fn publish_status(&mut self, thread: ThreadId) {
-        let Thread { object, status, .. } = self.threads[thread];
+        let Thread { status, fiber, .. } = self.threads[thread];
+        let object = if fiber.is_some() && status == Status::Ended { Ref::NULL } else { self.carrier_object(thread) };
         let bits = match status {
             Status::Ended => 0x2,
             Status::Blocked { blocker: Blocker::Monitor(_), .. } => 0x401,
@@ -115,7 +125,7 @@ impl Vm {
         self.threads[id].status = Status::Ended;
         self.publish_status(id);
         let thread = &mut self.threads[id];
-        (thread.object, thread.frames, thread.slots) = Default::default();
+        (thread.object, thread.acting_as, thread.frames, thread.slots) = Default::default();
         self.scheduler.live.remove(&id);
         if !self.threads[id].is_daemon {
             self.wake_all(Blocker::OtherThreads);

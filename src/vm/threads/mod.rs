@@ -1,9 +1,11 @@
 //! Green threads: one OS thread runs them all.
 
+mod continuations;
 mod life;
 mod monitors;
 mod scheduler;
 
+pub use continuations::Fiber;
 pub(super) use life::EXIT;
 pub(super) use monitors::LockWord;
 pub(super) use scheduler::Scheduler;
@@ -21,6 +23,12 @@ pub struct Thread {
     pub object: Ref,
     pub status: Status,
     pub is_daemon: bool,
+    /// If it runs a continuation, which for a program means that it is a virtual thread.
+    pub fiber: Option<Fiber>,
+    /// The fiber that it is the carrier of.
+    mounted: Option<ThreadId>,
+    /// What `Thread.currentThread` gives.
+    pub(super) acting_as: Ref,
     /// Kept when it ends, since events outlive the object.
     last_name: String,
     /// Outermost first.
@@ -68,6 +76,12 @@ pub enum Blocker {
     Input,
     /// For the last thread that is no daemon to end.
     OtherThreads,
+    /// For this fiber to yield or end.
+    Carrying(ThreadId),
+    /// This fiber waits for the JDK to give it a carrier.
+    Unmounted(ThreadId),
+    /// For a fiber to be woken that has no carrier.
+    Fibers,
 }
 
 /// A call past either of these is a `StackOverflowError`.
@@ -106,7 +120,15 @@ impl Thread {
 impl Vm {
     pub fn thread_name(&self, thread: ThreadId) -> String {
         let thread = &self.threads[thread];
-        self.optional_string(self.get(thread.object, "name")).unwrap_or_else(|| thread.last_name.clone())
+        match self.optional_string(self.get(thread.object, "name")) {
+            Some(name) if name.is_empty() => format!("#{}", self.get::<i64>(thread.object, "tid")),
+            name => name.unwrap_or_else(|| thread.last_name.clone()),
+        }
+    }
+
+    /// The `Thread` of its carrier, or its own.
+    pub(super) fn carrier_object(&self, thread: ThreadId) -> Ref {
+        self.threads[self.threads[thread].fiber.and_then(|fiber| fiber.carrier).unwrap_or(thread)].object
     }
 
     /// Those that have started and not ended, oldest first.
@@ -119,7 +141,7 @@ impl Vm {
         for id in Vec::from_iter(self.live_threads()) {
             self.frame_roots(id, &mut roots);
             let thread = &self.threads[id];
-            roots.extend([thread.object, thread.scoped_value_cache]);
+            roots.extend([thread.object, thread.acting_as, thread.scoped_value_cache]);
             roots.extend(thread.outcome.err().map(|thrown| thrown.0));
             roots.extend(thread.procedures.iter().flat_map(|procedure| procedure.roots()));
             roots.extend(thread.activities().filter_map(|activity| match activity {

@@ -23,6 +23,8 @@ pub struct Scheduler {
     /// The current thread's turn ends at the first call or backward branch from this tick on.
     pub switch_at: u64,
     pub main_group: Ref,
+    /// The first of the virtual threads that the JDK must be told can go on.
+    pub(super) to_unblock: Ref,
     pub(super) live: BTreeSet<ThreadId>,
     ready: VecDeque<ThreadId>,
     /// Longest waiting first.
@@ -45,6 +47,7 @@ impl Scheduler {
         Scheduler {
             switch_at: 0,
             main_group: Ref::NULL,
+            to_unblock: Ref::NULL,
             live: BTreeSet::new(),
             ready: VecDeque::new(),
             waiting: FxHashMap::default(),
@@ -78,6 +81,8 @@ impl Vm {
 
     /// Makes the current thread wait. Whatever gets the `Stop` is run again once the thread is woken.
     pub(in crate::vm) fn block(&mut self, blocker: Blocker, nanos: Option<u64>) -> Stop {
+        let is_preempted = self.preempt(blocker, nanos);
+        let nanos = nanos.filter(|_| !is_preempted);
         let (thread, deadline) = (self.current, nanos.map(|nanos| self.now().saturating_add(nanos)));
         self.scheduler.waiting.entry(blocker).or_default().push_back(thread);
         self.scheduler.deadlines.extend(deadline.map(|deadline| (deadline, thread)));
@@ -110,8 +115,21 @@ impl Vm {
             }
         }
         deadline.map(|deadline| scheduler.deadlines.remove(&(deadline, thread)));
+        if self.threads[thread].fiber.is_some_and(|fiber| fiber.carrier.is_none()) {
+            return self.ask_for_carrier(thread, blocker);
+        }
         self.make_ready(thread);
         self.publish_status(thread);
+    }
+
+    /// Makes a thread, blocked or ready, the next to run.
+    pub(super) fn hand_over_to(&mut self, thread: ThreadId) {
+        self.wake(thread);
+        self.scheduler
+            .ready
+            .pop_back_if(|&mut last| last == thread)
+            .into_iter()
+            .for_each(|thread| self.scheduler.ready.push_front(thread));
     }
 
     pub(super) fn make_ready(&mut self, thread: ThreadId) {

@@ -168,7 +168,6 @@ fn differences(new: &[u8], old: &[u8], part: Range<usize>) -> impl Iterator<Item
 
 impl Vm {
     /// Puts into their files what the program has written to maps. It is for the moment when the VM halts.
-    #[expect(dead_code, reason = "`Vm::exit` does not call it yet")]
     pub(crate) fn write_back_maps(&mut self) {
         for map in self.natives.files.maps.shared.clone() {
             // A process is not told of a failure to write its pages either.
