@@ -10,6 +10,13 @@ use fastrand::Rng;
 const TEXTS: &str = "|<init>|<clinit>|<x>|a.b|a;b|a/b|/a|a/|a//b|[|[I|[[J|[V|[La;|[La/;|L;|La|La.b;|L[a;|L/a;|1a|a-b|\u{e9}|\
     I|J|V|Z|()V|()I|(I)V|(V)V|(J)J|()|(|()VV|(L;)V|clone|finalize|java/lang/Object|java/lang/String|java/lang/Throwable|\
     java/lang/Cloneable|java/lang/Runnable|Ljava/lang/Object;|Ljava/lang/String;|[Ljava/lang/Object;";
+const CLASSES: &str = "java/lang/Object java/lang/String java/lang/Number java/lang/Enum java/lang/Record \
+    java/lang/Runnable java/lang/Thread java/lang/Throwable java/lang/AbstractStringBuilder java/lang/Mine \
+    java/lang/ref/Reference java/lang/constant/ConstantDesc java/util/ArrayList java/util/List java/util/stream/Sink \
+    sun/net/www/URLConnection sun/nio/ch/Interruptible jdk/internal/loader/Resource kin/Base kin/Base$Left \
+    kin/Base$Shape kin/Missing kin/base kin.Base [Lkin/Base; subject/Chains subject/Members subject/Constants \
+    subject/Colour subject/Tree subject/Mark";
+const INHERITED: &str = "notify wait getClass hashCode finalize clone name ordinal touch sides start join";
 const ATTRIBUTES: &str = "Code ConstantValue Exceptions Signature SourceFile SourceDebugExtension InnerClasses Synthetic \
     Deprecated EnclosingMethod BootstrapMethods NestHost NestMembers Record PermittedSubclasses MethodParameters \
     StackMapTable LineNumberTable LocalVariableTable LocalVariableTypeTable AnnotationDefault RuntimeVisibleAnnotations \
@@ -21,11 +28,22 @@ type Edit = (Range<usize>, Vec<u8>);
 
 /// The file with one or two things changed, and a note of what they are.
 pub fn mutate(original: &[u8], rng: &mut Rng) -> (Vec<u8>, String) {
+    apply(original, rng, |mutator| mutator.edit())
+}
+
+/// As [`mutate`], but a third of the changes are to what the class says about itself and its kin, which only a whole
+/// VM can judge.
+#[allow(dead_code)] // Not every test binary has a VM.
+pub fn mutate_with_kin(original: &[u8], rng: &mut Rng) -> (Vec<u8>, String) {
+    apply(original, rng, |mutator| if mutator.rng.u8(..3) == 0 { mutator.kin() } else { mutator.edit() })
+}
+
+fn apply(original: &[u8], rng: &mut Rng, edit: fn(&mut Mutator) -> Option<Edit>) -> (Vec<u8>, String) {
     let (mut bytes, mut note) = (original.to_vec(), String::new());
     for _ in 0..1 + u8::from(rng.u8(..5) == 0) {
         let Ok(file) = ClassFile::parse(bytes.clone().into()) else { break };
         let mut mutator = Mutator { file: &file, rng };
-        let (range, new) = std::iter::repeat_with(|| mutator.edit()).flatten().next().unwrap();
+        let (range, new) = std::iter::repeat_with(|| edit(&mut mutator)).flatten().next().unwrap();
         note += &format!("{range:?} = \"{}\" ", new.escape_ascii());
         bytes.splice(range, new);
     }
@@ -85,9 +103,32 @@ impl<'a> Mutator<'a> {
         is_defined.then(|| (at..length, vec![0; self.rng.usize(..2)]))
     }
 
+    fn class_flags_offset(&self) -> Option<u32> {
+        Some(self.file.pool.span(self.file.pool.entries().last()?.0)?.end)
+    }
+
+    /// Changes the class's own name, a supertype, its flags, or a method so that it may clash with an inherited one.
+    fn kin(&mut self) -> Option<Edit> {
+        let (file, flags) = (self.file, self.class_flags_offset()? as usize);
+        let interfaces = (0..file.interfaces.len()).map(|at| flags + 8 + 2 * at);
+        let class = self.pick(interfaces.chain([flags + 2, flags + 4, flags + 4, flags + 4]))?;
+        match self.rng.u8(..10) {
+            0..2 => self.repoint(class),
+            2..7 => {
+                let Constant::Class(name) = file.pool.get(PoolIndex(self.u16_at(class)))? else { return None };
+                self.pick(CLASSES.split_whitespace()).and_then(|text| self.set_text(name, text))
+            }
+            7 => overwrite(flags, &self.rng.choice([0x20, 0x31, 0x421, 0x600, 0x2601, 0x4030u16])?.to_be_bytes()),
+            8 => self.flags(),
+            _ => {
+                let name = self.pick(&file.methods)?.name;
+                self.pick(INHERITED.split(' ')).and_then(|text| self.set_text(name, text))
+            }
+        }
+    }
+
     fn flags(&mut self) -> Option<Edit> {
-        let ClassFile { pool, fields, methods, .. } = self.file;
-        let class = pool.span(pool.entries().last()?.0)?.end;
+        let (ClassFile { fields, methods, .. }, class) = (self.file, self.class_flags_offset()?);
         let at = self.pick(fields.iter().chain(methods).map(|member| member.span.start).chain([class; 3]))? as usize;
         overwrite(at, &(self.u16_at(at) ^ 1 << self.rng.u8(..16)).to_be_bytes())
     }

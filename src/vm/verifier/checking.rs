@@ -4,7 +4,7 @@ use std::fmt::Arguments;
 
 use super::Hierarchy;
 use super::fault::{Origin, Outcome, Reason, Stop};
-use super::frame::Frame;
+use super::frame::{Frame, OVERFLOW};
 use super::method::Method;
 use super::stack_maps::{StackMap, StackMaps};
 use super::symbols::Name;
@@ -61,6 +61,7 @@ impl<H: Hierarchy> Method<'_, H> {
         while (progress.offset as usize) < code.bytes.len() {
             self.offset = progress.offset;
             if let Stage::Arrival = progress.stage {
+                self.space.frame.arrival_depth = self.space.frame.depth;
                 self.arrive(progress)?;
                 progress.stage = Stage::Rule;
             }
@@ -144,6 +145,9 @@ impl<H: Hierarchy> Method<'_, H> {
             self.apply(instruction)
                 .and_then(|()| instruction.operation.targets().try_for_each(|to| self.check_jump(to, &progress.table)))
                 .inspect_err(|_| self.space.frame.depth = depth)?;
+            if this_uninitialized && !self.space.frame.this_uninitialized && !handlers.is_empty() {
+                self.check_guarded_call(handlers)?;
+            }
             misfit.map_or(Ok(()), Err)?;
             progress.stage = Stage::Handlers { this_uninitialized };
         }
@@ -204,7 +208,8 @@ impl<H: Hierarchy> Method<'_, H> {
                 continue;
             }
             if self.max_stack == 0 {
-                return Err(self.stack_overflow());
+                let frames = [Some(self.current_frame(Some(Vec::new()), this_uninitialized)), None];
+                return Err(self.checking_fault_between(self.offset, OVERFLOW, Reason::Overflow, frames));
             }
             let Some(map) = progress.table.at(handler.target.into()) else {
                 return self.missing_map(handler.target.into());
@@ -231,27 +236,36 @@ impl<H: Hierarchy> Method<'_, H> {
         this_uninitialized: bool,
         complaint: Arguments,
     ) -> Outcome {
+        let Some(reason) = self.misfit(table, map, caught, this_uninitialized)? else { return Ok(()) };
+        let current = self.current_frame(caught.map(|caught| vec![caught]), this_uninitialized);
+        let offset = if matches!(reason, Reason::StackSize) { self.offset } else { map.offset };
+        Err(self.checking_fault_between(offset, complaint, reason, [Some(current), Some(table.dump(map))]))
+    }
+
+    #[inline]
+    fn misfit(
+        &mut self,
+        table: &StackMaps,
+        map: &StackMap,
+        caught: Option<Type>,
+        this_uninitialized: bool,
+    ) -> Outcome<Option<Reason>> {
         if map.stack.len() != caught.map_or(self.space.frame.depth, |_| 1) {
-            return Err(self.checking_fault(complaint, Reason::StackSize));
+            return Ok(Some(Reason::StackSize));
         }
         self.spend(map.locals.len() + map.stack.len())?;
         for (at, &wanted) in table.locals[map.locals.clone()].iter().enumerate() {
             let found = self.space.frame.local(at);
             if !self.is_assignable(found, wanted)? {
-                let reason = Reason::NotAssignable(Origin::Local(at, found), Origin::MapLocal(at, wanted));
-                return Err(self.checking_fault_at(map.offset, complaint, reason));
+                return Ok(Some(Reason::NotAssignable(Origin::Local(at, found), Origin::MapLocal(at, wanted))));
             }
         }
         for (at, &wanted) in table.stacks[map.stack.clone()].iter().enumerate() {
             let found = caught.unwrap_or_else(|| self.space.frame.stack()[at]);
             if !self.is_assignable(found, wanted)? {
-                let reason = Reason::NotAssignable(Origin::Stack(at, found), Origin::MapStack(at, wanted));
-                return Err(self.checking_fault_at(map.offset, complaint, reason));
+                return Ok(Some(Reason::NotAssignable(Origin::Stack(at, found), Origin::MapStack(at, wanted))));
             }
         }
-        if this_uninitialized && !map.this_uninitialized {
-            return Err(self.checking_fault_at(map.offset, complaint, Reason::Flags));
-        }
-        Ok(())
+        Ok((this_uninitialized && !map.this_uninitialized).then_some(Reason::Flags))
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use ustr::Ustr;
 
 use super::Hierarchy;
+use super::dumps::{CodeDump, FrameDump};
 use super::method::Method;
 use super::types::Type;
 use crate::classfile::{self, PoolIndex, descriptor};
@@ -51,6 +52,17 @@ pub enum Origin {
     Any(&'static str),
 }
 
+impl Reason {
+    fn is_about_frame(self) -> bool {
+        match self {
+            Reason::NotAssignable(found, _) | Reason::InvalidType(found) => {
+                matches!(found, Origin::Local(..) | Origin::Stack(..))
+            }
+            reason => matches!(reason, Reason::Overflow | Reason::Underflow | Reason::BadStackMap),
+        }
+    }
+}
+
 impl Stop {
     #[cold]
     pub fn unreadable(message: String) -> Box<Stop> {
@@ -78,13 +90,38 @@ impl<H: Hierarchy> Method<'_, H> {
 
     #[cold]
     pub fn checking_fault_at(&self, offset: u32, message: impl Display, reason: Reason) -> Box<Stop> {
+        let current = reason.is_about_frame().then(|| self.current_frame(None, self.space.frame.this_uninitialized));
+        self.checking_fault_between(offset, message, reason, [current, None])
+    }
+
+    /// `frames` are the current one and the stack map's.
+    #[cold]
+    pub fn checking_fault_between(
+        &self,
+        offset: u32,
+        message: impl Display,
+        reason: Reason,
+        frames: [Option<FrameDump>; 2],
+    ) -> Box<Stop> {
         let (name, descriptor) = self.name_and_descriptor();
         let mnemonic = self.mnemonic_at(offset);
         let location = format!("{}.{name}{descriptor} @{offset}: {mnemonic}", self.this);
-        refused(
-            VERIFY_ERROR,
-            format!("{message}\nException Details:\n  Location:\n    {location}\n  Reason:\n    {reason}\n"),
-        )
+        let mut text = format!("{message}\nException Details:\n  Location:\n    {location}\n  Reason:\n    {reason}\n");
+        for (title, frame) in ["Current", "Stackmap"].into_iter().zip(frames) {
+            text.extend(frame.map(|frame| format!("  {title} Frame:\n{frame}")));
+        }
+        if let Ok(Some(code)) = self.file.code(self.member) {
+            text += &CodeDump { file: self.file, code, java_version: self.java_version }.to_string();
+        }
+        refused(VERIFY_ERROR, text)
+    }
+
+    /// A handler's view of the frame has its own stack. Any other has the depth with which the instruction was reached,
+    /// but whatever has been pushed since.
+    pub fn current_frame(&self, handlers_stack: Option<Vec<Type>>, this_uninitialized: bool) -> FrameDump {
+        let frame = &self.space.frame;
+        let stack = handlers_stack.unwrap_or_else(|| frame.stack_to_arrival_depth());
+        FrameDump { offset: self.offset, this_uninitialized, locals: frame.locals.clone(), stack }
     }
 
     #[cold]

@@ -7,6 +7,7 @@ use super::types::Type;
 use crate::classfile::descriptor::Kind;
 
 pub const BAD_OPERAND: &str = "Bad type on operand stack";
+pub const OVERFLOW: &str = "Operand stack overflow";
 pub const EXPECTING_OBJECT: &str = "Expecting to find object/array on stack";
 pub const ANY_REFERENCE: Origin = Origin::Any("reference type");
 
@@ -18,6 +19,8 @@ pub struct Frame {
     pub locals: Vec<Type>,
     slots: Vec<Type>,
     pub depth: usize,
+    /// The depth before the instruction in hand, for messages.
+    pub arrival_depth: usize,
     /// `flagThisUninit`: the constructor has yet to call another.
     pub this_uninitialized: bool,
     /// Changes whenever the locals or the flag may have. While it stays, a handler need not be looked at again.
@@ -28,7 +31,7 @@ impl Frame {
     pub fn reset(&mut self, locals: &[Type], stack: &[Type], this_uninitialized: bool) {
         locals.clone_into(&mut self.locals);
         stack.clone_into(&mut self.slots);
-        self.depth = stack.len();
+        (self.depth, self.arrival_depth) = (stack.len(), stack.len());
         self.this_uninitialized = this_uninitialized;
         self.edition += 1;
     }
@@ -36,6 +39,10 @@ impl Frame {
     #[inline]
     pub fn stack(&self) -> &[Type] {
         &self.slots[..self.depth]
+    }
+
+    pub fn stack_to_arrival_depth(&self) -> Vec<Type> {
+        self.slots.iter().take(self.arrival_depth).copied().collect()
     }
 
     /// What the present rule popped from this far above the top.
@@ -96,7 +103,7 @@ impl<H: Hierarchy> Method<'_, H> {
 
     #[cold]
     pub fn stack_overflow(&self) -> Box<Stop> {
-        self.fault("Operand stack overflow", Reason::Overflow, "Stack size too large")
+        self.fault(OVERFLOW, Reason::Overflow, "Stack size too large")
     }
 
     #[inline(always)]

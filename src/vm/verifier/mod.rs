@@ -9,8 +9,10 @@
 
 mod checking;
 mod decoding;
+mod dumps;
 mod fault;
 mod frame;
+mod guarded_calls;
 mod inferring;
 mod members;
 mod method;

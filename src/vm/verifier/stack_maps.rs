@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Hierarchy;
+use super::dumps::FrameDump;
 use super::fault::{Outcome, Reason, Stop};
 use super::method::Method;
 use super::types::Type;
@@ -32,6 +33,15 @@ impl StackMaps {
     pub fn at(&self, offset: u32) -> Option<&StackMap> {
         self.maps.binary_search_by_key(&offset, |map| map.offset).ok().map(|index| &self.maps[index])
     }
+
+    pub fn dump(&self, map: &StackMap) -> FrameDump {
+        FrameDump {
+            offset: map.offset,
+            this_uninitialized: map.this_uninitialized,
+            locals: self.locals[map.locals.clone()].to_vec(),
+            stack: self.stacks[map.stack.clone()].to_vec(),
+        }
+    }
 }
 
 impl<H: Hierarchy> Method<'_, H> {
@@ -59,7 +69,13 @@ impl<H: Hierarchy> Method<'_, H> {
             map.offset += u32::from(header.offset_delta) + u32::from(!table.maps.is_empty());
             self.read_types(header.shape, r, table, &mut map)?;
             if !self.starts_instruction(map.offset) {
-                return Err(self.checking_fault_at(0, "StackMapTable error: bad offset", Reason::BadStackMap));
+                let frames = [Some(table.dump(&map)), None];
+                return Err(self.checking_fault_between(
+                    0,
+                    "StackMapTable error: bad offset",
+                    Reason::BadStackMap,
+                    frames,
+                ));
             }
             self.check_saved_types(table.locals.len())?;
             table.maps.push(map.clone());
@@ -74,7 +90,7 @@ impl<H: Hierarchy> Method<'_, H> {
         let stack_start = stacks.len();
         match shape {
             Shape::Same => {}
-            Shape::OneStackItem => map.this_uninitialized |= self.read_slots(1, self.max_stack, r, stacks)?,
+            Shape::OneStackItem => _ = self.read_slots(1, self.max_stack, r, stacks)?,
             Shape::Chop(count) => {
                 for _ in 0..count {
                     self.check_size(!map.locals.is_empty())?;

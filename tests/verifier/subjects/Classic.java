@@ -67,6 +67,18 @@ class Handlers {
     static Object again(int n) { Object o; for (;;) try { o = new Base(); if (n-- > 0) continue; break; } finally { if (n == 5) return null; } return o; }
 }
 
+class Guarded extends Base {
+    Guarded() { try { touch(); } catch (Error e) { count++; } }
+    Guarded(int n) { this(); try { touch(); } catch (Error e) { if (n > 0) throw e; throw new Error(); } }
+    Guarded(long n) { try { touch(); } catch (Error e) { if (n > 0) throw e; } }
+    Guarded(float n) { try { touch(); } catch (Error e) { for (;;) while (n > 0) n--; } }
+    Guarded(double n) { try { touch(); } catch (Error e) { try { throw e; } catch (LinkageError inner) { n++; } } }
+    Guarded(char n) { try { touch(); } catch (Error e) { switch (n) { case 1: case 2: case 3: throw e; case 4: return; } throw e; } }
+    Guarded(byte n) { try { touch(); } catch (Error e) { switch (n) { case 1: n++; case 99: throw e; default: throw null; } } }
+    Guarded(short n) { try { touch(); } catch (Error e) { switch (n) { case 1: case 99: throw e; } } }
+    Guarded(Object o) { try { o.notify(); } finally { count++; } }
+}
+
 interface Constants extends Base.Shape {
     int LIMIT = 9;
     double RATE = Math.random();
