@@ -3,7 +3,9 @@
 pub mod classfile;
 pub mod classpath;
 pub mod cli;
+pub mod debugger;
 pub mod explorer;
 pub mod launch;
 pub mod report;
+pub mod tui;
 pub mod vm;

@@ -1,9 +1,77 @@
-//! `classwalk debug`.
+//! `classwalk debug`: on the screen, or in a batch.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
 
 use super::options::DebugOptions;
+use super::{OUR_FAILURE, tell};
+use crate::classpath::Jdk;
+use crate::debugger::sources::Sources;
+use crate::debugger::{self, Progress, Reply, Session};
+use crate::launch::{self, Launch, Program, Request};
+use crate::report::words;
+use crate::tui::{self, Terminal, Theme};
+use crate::vm::host::Console;
+use crate::vm::{End, Vm};
 
-pub fn run(_options: DebugOptions) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("this build has no debugger: use `classwalk trace`")
+pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
+    let program = &options.program;
+    let has_program = program.sample.is_some() || !program.java_args.is_empty();
+    if options.batch {
+        ensure!(has_program, "--batch needs a program: JAVA-ARGS, or --sample NAME");
+        return batch(open(&super::prepare(program)?, &options, Console::Stderr)?, &options.commands);
+    }
+    let theme = Theme::load(options.theme.as_deref())?;
+    let given = has_program.then(|| super::prepare(program)).transpose()?;
+    let java_home =
+        given.as_ref().map_or_else(|| Jdk::locate(program.java_home.as_deref()), |it| Ok(it.jdk.clone()))?.home;
+    ensure!(
+        Terminal::is_present(),
+        "the debugger needs a terminal. Without one, use `classwalk trace`, or `classwalk debug --batch -x COMMAND`"
+    );
+    let mut terminal = Terminal::take()?;
+    let launch = match given {
+        Some(launch) => launch,
+        None => {
+            let Some(sample) = tui::pick_sample(&mut terminal, &theme)? else { return Ok(ExitCode::SUCCESS) };
+            let (seed, program) = (program.seed, Program::Sample(sample.name.to_owned()));
+            launch::prepare(Request { java_home: Some(java_home), program, seed })?
+        }
+    };
+    let session = open(&launch, &options, Console::Captured)?;
+    let sources = Sources::new(options.source_path.into_iter().chain(launch.source_roots));
+    let setting = tui::Setting { title: launch.title, notes: launch.notes, sources, theme, commands: options.commands };
+    tui::debug(&mut terminal, session, setting)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn open(launch: &Launch, options: &DebugOptions, console: Console) -> anyhow::Result<Session> {
+    let (all, classes, from_boot) = (options.program.all, options.program.class.clone(), options.from_boot);
+    Ok(Session::new(Vm::new(launch.config.clone(), console)?, debugger::Options { all, classes, from_boot }))
+}
+
+fn batch(mut session: Session, commands: &[String]) -> anyhow::Result<ExitCode> {
+    let run = |session: &mut Session| {
+        while session.advance(Instant::now() + Duration::from_secs(1)) != Progress::Stopped {}
+        session.outcome()
+    };
+    let mut code = ExitCode::SUCCESS;
+    let print = |rows: Vec<_>| rows.iter().try_for_each(|row| writeln!(io::stdout(), "{row}"));
+    print(run(&mut session))?;
+    for line in commands {
+        match line.parse().and_then(|command| session.execute(command)) {
+            Ok(Reply::Rows(rows)) => print(rows)?,
+            Ok(Reply::Running) => print(run(&mut session))?,
+            Ok(Reply::Quit) => break,
+            Err(error) => {
+                tell(words::printable(format!("{line}: {error}")));
+                code = ExitCode::FAILURE;
+            }
+        }
+    }
+    session.vm.notices.iter().for_each(|notice| tell(tui::notice_text(notice)));
+    Ok(if matches!(session.vm.end(), Some(End::Failed(_))) { OUR_FAILURE.into() } else { code })
 }

@@ -1,0 +1,76 @@
+//! Finding what the user names. A class may go without its package and its outer classes.
+
+use super::Error;
+use crate::report::words;
+use crate::vm::Vm;
+use crate::vm::class::{Shape, State};
+use crate::vm::ids::{ClassId, ThreadId};
+
+/// `a.B$C`, `B$C` and `C`.
+pub fn endings(name: &str) -> impl Iterator<Item = &str> {
+    std::iter::once(name).chain(name.match_indices(['.', '$']).map(|(at, _)| &name[at + 1..]))
+}
+
+/// Those that came from a class file, in the order in which they were loaded.
+pub fn loaded(vm: &Vm) -> impl Iterator<Item = ClassId> {
+    vm.classes.indices().filter(|&id| vm.classes[id].shape == Shape::Instance && vm.classes[id].state != State::Refused)
+}
+
+/// `NAME` or `NAME@LOADER`. A whole name beats an ending, and the application's classes beat the JDK's.
+pub fn class(vm: &Vm, text: &str) -> Result<ClassId, Error> {
+    let (name, loader) = text.split_once('@').map_or((text, None), |(name, loader)| (name, Some(loader)));
+    let plain = |name: &str| name.replace(['/', '$', '+'], ".");
+    let wanted = plain(name);
+    let last_part = wanted.rsplit('.').next().unwrap_or_default();
+    let rank = |&id: &ClassId| (vm.classes[id].name.len() == wanted.len(), vm.classes[id].is_application);
+    let namesakes = Vec::from_iter(loaded(vm).filter(|&id| {
+        let name = vm.classes[id].name;
+        name.ends_with(last_part) && endings(&plain(&name)).any(|ending| ending == wanted)
+    }));
+    let mut found = namesakes.clone();
+    found.retain(|&id| loader.is_none_or(|loader| is_label(&vm.loaders[vm.classes[id].loader].label, loader)));
+    let best = found.iter().map(rank).max();
+    found.retain(|id| Some(rank(id)) == best);
+    let qualified = |ids: &[ClassId]| Vec::from_iter(ids.iter().map(|&id| qualified(vm, id)));
+    match found[..] {
+        [only] => Ok(only),
+        [] if !namesakes.is_empty() => {
+            let advice = format!("; there is {}", qualified(&namesakes).join(" and "));
+            Err(Error::NoClass { name: text.to_owned(), advice })
+        }
+        [] => {
+            let known = Vec::from_iter(loaded(vm).map(|id| vm.classes[id].binary_name()));
+            let near = nearest(name, known.iter().flat_map(|name| endings(name)));
+            let advice = near.map_or(" yet".to_owned(), |near| format!("; did you mean {near}?"));
+            Err(Error::NoClass { name: text.to_owned(), advice })
+        }
+        _ => Err(Error::Ambiguous { name: text.to_owned(), choices: qualified(&found) }),
+    }
+}
+
+pub fn qualified(vm: &Vm, class: ClassId) -> String {
+    format!("{}@{}", words::class(vm, class), words::loader(vm, vm.classes[class].loader))
+}
+
+/// `URLClassLoader#3` also goes by `URLClassLoader`, `#3` and `3`.
+fn is_label(label: &str, text: &str) -> bool {
+    label == text
+        || label.rsplit_once('#').is_some_and(|(name, number)| name == text || number == text.trim_start_matches('#'))
+}
+
+/// By its name, or by its number in `threads`.
+pub fn thread(vm: &Vm, text: &str) -> Result<ThreadId, Error> {
+    let by_name = vm.live_threads().find(|&id| words::thread(vm, id) == text);
+    by_name.or_else(|| vm.live_threads().find(|id| text.parse() == Ok(id.raw()))).ok_or_else(|| {
+        let names = Vec::from_iter(vm.live_threads().map(|id| words::thread(vm, id)));
+        Error::Missing(format!("there is no thread `{text}`; there are: {}", names.join(", ")))
+    })
+}
+
+/// The one of which the word may be a mistyping.
+pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let most = (word.len() / 3).min(2);
+    let similar = known.filter(|name| name.len().abs_diff(word.len()) <= most);
+    let (distance, name) = similar.map(|name| (strsim::osa_distance(word, name), name)).min()?;
+    (distance <= most).then_some(name)
+}

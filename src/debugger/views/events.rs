@@ -1,0 +1,136 @@
+//! The story so far, and what is happening now.
+
+use super::indented;
+use crate::debugger::{Link, Listing, Reason, Row, Session, Tone};
+use crate::report::{story, words};
+use crate::vm::End;
+use crate::vm::event::{Detail, Event, Kinds, Phase, RequestOutcome};
+use crate::vm::ids::ThreadId;
+
+/// Deeper levels are told by a number.
+const DEEPEST_INDENT: usize = 8;
+
+impl Session {
+    pub fn events(&self) -> Listing<'_> {
+        let count = self.timeline.shown_count();
+        let current = count.checked_sub(1).filter(|&last| Some(self.timeline.shown(last).0) == self.event());
+        Listing::new(count, |index| {
+            let (event, indent) = self.timeline.shown(index);
+            self.event_row(event, indent)
+        })
+        .at(current)
+    }
+
+    pub(super) fn event_row(&self, event: &Event, indent: usize) -> Row {
+        let story::Line { kind, class, text } = story::line(&self.vm, event);
+        let seq = if Kinds::LIFE_CYCLE.contains(event.detail.kind()) { event.seq.to_string() } else { String::new() };
+        let guides = match indent {
+            0..=DEEPEST_INDENT => "· ".repeat(indent),
+            _ => format!("{}{indent:>3} ", "· ".repeat(DEEPEST_INDENT - 2)),
+        };
+        let tone = match event.detail {
+            _ if story::is_failure(event) => Tone::Failed,
+            Detail::Request { .. } | Detail::Loader { .. } => Tone::Loader,
+            Detail::Load { .. } | Detail::Link(_) => Tone::Done,
+            Detail::Init(_) => Tone::Busy,
+            Detail::Read { .. } | Detail::Write { .. } => Tone::Value,
+            _ => Tone::Plain,
+        };
+        let thread = (event.thread != ThreadId::MAIN).then(|| format!("[{}] ", words::thread(&self.vm, event.thread)));
+        Row::of(Tone::Faint, format!("{seq:>5} {guides}{}", thread.unwrap_or_default()))
+            .and(tone, format!("{kind:<7} "))
+            .and(Tone::Class, class)
+            .and(Tone::Plain, format!("  {text}"))
+            .to(Link::Event(Box::new(*event)))
+    }
+
+    /// All that is known of an event.
+    pub fn event_details(&self, event: &Event) -> Vec<Row> {
+        let vm = &self.vm;
+        let mut rows = vec![self.sentence(event), Row::default()];
+        if let Detail::Request { answer: Some(answer), .. } = event.detail {
+            rows.extend(vm.events.places(answer).iter().map(|place| {
+                let (tone, outcome) = if place.found { (Tone::Done, "found in ") } else { (Tone::Faint, "not in ") };
+                Row::of(tone, outcome).and(Tone::Plain, place.location.as_str())
+            }));
+        }
+        if let (Detail::Load { .. }, Some(class)) = (event.detail, event.class) {
+            rows.push(Row::of(Tone::Plain, format!("from {}", vm.classes[class].source)));
+        }
+        rows.push(Row::of(Tone::Strong, format!("on thread {}", words::thread(vm, event.thread))));
+        let sites = vm.events.stack(event.stack).chain(event.cause.site.filter(|_| event.stack.is_none()));
+        rows.extend(sites.map(|site| {
+            let tone = if self.shows(site.method) { Tone::Method } else { Tone::Faint };
+            indented(Row::of(tone, format!("at {}", words::site(vm, site))))
+        }));
+        rows
+    }
+
+    /// Where the last run has stopped, and the events that it was asked to go through.
+    pub fn outcome(&self) -> Vec<Row> {
+        let events = self.events();
+        let passed = events.length - usize::from(events.current.is_some());
+        let earlier = self.events_passed.saturating_sub(usize::from(self.event.is_some()));
+        let mut rows = Vec::from_iter((passed.saturating_sub(earlier)..passed).filter_map(|index| events.get(index)));
+        rows.extend(self.why_stopped());
+        rows.extend(match (events.current, &self.event) {
+            (Some(current), _) => events.get(current),
+            (None, Some(event)) => Some(self.event_row(event, 0)),
+            (None, None) => self.position(),
+        });
+        rows
+    }
+
+    /// A few sentences on this moment.
+    pub fn commentary(&self) -> Row {
+        let lead = self.why_stopped().map_or_default(|lead| lead.and(Tone::Plain, " "));
+        lead.then(self.event().map(|event| self.sentence(event)).or_else(|| self.position()).unwrap_or_default())
+    }
+
+    fn why_stopped(&self) -> Option<Row> {
+        Some(match (self.reason, self.vm.end()) {
+            (Reason::Breakpoint(number), _) => Row::of(Tone::Strong, format!("Breakpoint {number}.")),
+            (Reason::Interrupted, _) => Row::of(Tone::Strong, "Paused."),
+            (Reason::Ended, Some(End::Exited(code))) => {
+                let tone = if *code == 0 { Tone::Strong } else { Tone::Failed };
+                Row::of(tone, format!("The program has ended with exit code {code}."))
+            }
+            (Reason::Ended, Some(End::Failed(why))) => Row::of(Tone::Failed, format!("The VM cannot go on: {why}")),
+            _ => return None,
+        })
+    }
+
+    fn sentence(&self, event: &Event) -> Row {
+        let story::Line { kind, class, text } = story::line(&self.vm, event);
+        let lead = Row::of(Tone::Strong, format!("{kind} ")).and(Tone::Class, class);
+        match event.detail {
+            Detail::Init(step) => lead
+                .and(Tone::Plain, format!(": {} ", words::step_explanation(step)))
+                .and(Tone::Strong, "Why now? ")
+                .and(
+                    Tone::Plain,
+                    format!("{}.", self.init_causes(event).join(", which is initialised ")).replacen('b', "B", 1),
+                ),
+            _ => lead.and(Tone::Plain, format!(": {text}. ")).and(Tone::Faint, lesson(event)),
+        }
+    }
+}
+
+/// The rule that the event is a case of.
+fn lesson(event: &Event) -> &'static str {
+    match event.detail {
+        Detail::Request { asked_by: None, answer: None } => {
+            "A loader looks among the classes that it has loaded, and then usually asks its parent."
+        }
+        Detail::Request { answer: None, .. } => "This is delegation: the one who is asked gets the first chance.",
+        Detail::Request { asked_by: Some(_), answer: Some(answer) } if answer.outcome == RequestOutcome::NotFound => {
+            "The request goes back to the loader that asked, which may now search for itself."
+        }
+        Detail::Load { .. } => "A class is its name and its defining loader. None of its code has run yet.",
+        Detail::Link(Phase::Verify) => "The verifier may load other classes to compare types, but initialises none.",
+        Detail::Link(Phase::Prepare) => "They are 0, false or null until <clinit> assigns them.",
+        Detail::Link(Phase::Tables) => "An overriding method takes the slot of the one that it overrides.",
+        Detail::Resolve { .. } => "A pool entry is resolved on its first use, and keeps the outcome.",
+        _ => "",
+    }
+}

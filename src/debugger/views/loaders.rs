@@ -1,0 +1,98 @@
+//! The loaders as a tree by parent, and the classes that they have defined.
+
+use index_vec::{IndexVec, index_vec};
+
+use super::class_row;
+use crate::debugger::{Link, Listing, Row, Session, Tone, counted, names, patterns};
+use crate::report::{Pattern, words};
+use crate::vm::class::Shape;
+use crate::vm::event::Detail;
+use crate::vm::ids::{ClassId, LoaderId};
+use crate::vm::loading::Role;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Node {
+    Loader(LoaderId),
+    Class(ClassId),
+}
+
+impl Session {
+    /// A folded loader shows its children, but not its classes.
+    pub fn loaders(&self, is_folded: impl Fn(LoaderId) -> bool) -> Listing<'_> {
+        let vm = &self.vm;
+        let mut children: IndexVec<LoaderId, Vec<LoaderId>> = index_vec![Vec::new(); vm.loaders.len()];
+        for (id, loader) in vm.loaders.iter_enumerated() {
+            if let Some(parent) = loader.parent.filter(|_| loader.role != Role::Reflection || self.filter().all) {
+                children[parent].push(id);
+            }
+        }
+        // Each node names its tree lines by their place in `guides`.
+        let (mut nodes, mut guides) = (Vec::new(), Vec::new());
+        let mut waiting = vec![(LoaderId::BOOTSTRAP, String::new(), String::new())];
+        while let Some((id, own, inherited)) = waiting.pop() {
+            let stem = if children[id].is_empty() { "  " } else { "│ " };
+            let folded = is_folded(id);
+            nodes.push((Node::Loader(id), guides.len(), folded));
+            let classes = vm.loaders[id].defined.iter().filter(|&&class| !folded && self.shows_class(class));
+            nodes.extend(classes.map(|&class| (Node::Class(class), guides.len() + 1, false)));
+            guides.extend([own, format!("{inherited}{stem}")]);
+            for (position, &child) in children[id].iter().rev().enumerate() {
+                let (branch, below) = if position == 0 { ("└ ", "  ") } else { ("├ ", "│ ") };
+                waiting.push((child, format!("{inherited}{branch}"), format!("{inherited}{below}")));
+            }
+        }
+        let wanted = match self.event() {
+            Some(event) if matches!(event.detail, Detail::Request { .. } | Detail::Loader { .. }) => {
+                Some(Node::Loader(event.loader))
+            }
+            _ => self.subject().map(Node::Class),
+        };
+        let current = nodes.iter().position(|(node, ..)| Some(*node) == wanted);
+        Listing::of(nodes, move |&(node, guide, is_folded)| {
+            Row::of(Tone::Faint, &guides[guide]).then(match node {
+                Node::Loader(id) => self.loader_row(id, is_folded),
+                Node::Class(id) => class_row(vm, id),
+            })
+        })
+        .at(current)
+    }
+
+    fn loader_row(&self, id: LoaderId, is_folded: bool) -> Row {
+        let (vm, loader) = (&self.vm, &self.vm.loaders[id]);
+        let parent =
+            loader.parent.map_or("no parent".to_owned(), |parent| format!("parent: {}", words::loader(vm, parent)));
+        let count = loader.defined.iter().filter(|&&class| vm.classes[class].shape == Shape::Instance).count();
+        Row::of(Tone::Loader, words::loader(vm, id))
+            .and(Tone::Strong, if is_folded { " +" } else { "" })
+            .and(Tone::Failed, if loader.is_collected() { " (collected)" } else { "" })
+            .and(Tone::Faint, format!("  {parent} · {}", counted(count, "class")))
+            .to(Link::Loader(id))
+    }
+
+    /// A pattern looks among the JDK's classes too.
+    pub(in crate::debugger) fn classes(&self, pattern: Option<&str>) -> Listing<'_> {
+        let (vm, patterns) = (&self.vm, pattern.map(patterns));
+        let is_wanted = |&id: &ClassId| {
+            patterns.as_ref().map_or_else(|| self.shows_class(id), |patterns| self.matches(patterns, id))
+        };
+        Listing::of(names::loaded(vm).filter(is_wanted).collect(), |&id| {
+            let class = &vm.classes[id];
+            class_row(vm, id)
+                .and(Tone::Loader, format!("  {}", words::loader(vm, class.loader)))
+                .and(Tone::Faint, format!("  {}", words::source(&class.source)))
+        })
+        .or("No such class has been loaded.")
+    }
+
+    pub(in crate::debugger) fn shows_class(&self, id: ClassId) -> bool {
+        let (class, filter) = (&self.vm.classes[id], self.filter());
+        class.shape == Shape::Instance
+            && (filter.all || class.is_application)
+            && (filter.classes.is_empty() || self.matches(&filter.classes, id))
+    }
+
+    fn matches(&self, patterns: &[Pattern], class: ClassId) -> bool {
+        let name = self.vm.classes[class].binary_name();
+        patterns.iter().any(|pattern| pattern.matches(&name))
+    }
+}

@@ -1,0 +1,72 @@
+//! Source files, highlighted.
+
+use std::collections::HashMap;
+
+use synoptic::{Highlighter, TokOpt};
+use ustr::Ustr;
+
+use crate::debugger::sources::Sources;
+use crate::debugger::{Row, Tone};
+use crate::vm::Vm;
+use crate::vm::ids::ClassId;
+
+const TAB_WIDTH: usize = 4;
+
+pub struct SourceFiles {
+    sources: Sources,
+    read: HashMap<(Ustr, Option<ClassId>), Option<SourceFile>>,
+}
+
+pub struct SourceFile {
+    lines: Vec<String>,
+    highlighter: Option<Highlighter>,
+}
+
+impl SourceFiles {
+    pub fn new(sources: Sources) -> SourceFiles {
+        SourceFiles { sources, read: HashMap::new() }
+    }
+
+    /// The class may be only a name as yet.
+    pub fn get(&mut self, vm: &Vm, name: Ustr, class: Option<ClassId>, path: &str) -> Option<&SourceFile> {
+        let read = || {
+            let text =
+                class.map_or_else(|| self.sources.of_name(&name), |id| self.sources.of_class(&vm.classes[id]))?;
+            Some(SourceFile::new(path, &text))
+        };
+        self.read.entry((name, class)).or_insert_with(read).as_ref()
+    }
+}
+
+impl SourceFile {
+    pub fn new(path: &str, text: &str) -> SourceFile {
+        let lines = Vec::from_iter(text.lines().map(str::to_owned));
+        let mut highlighter = synoptic::from_extension(path.rsplit('.').next().unwrap_or_default(), TAB_WIDTH);
+        highlighter.iter_mut().for_each(|highlighter| highlighter.run(&lines));
+        SourceFile { lines, highlighter }
+    }
+
+    pub fn length(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn row(&self, index: usize) -> Row {
+        let Some(highlighter) = &self.highlighter else { return Row::of(Tone::Plain, &self.lines[index]) };
+        highlighter.line(index, &self.lines[index]).into_iter().fold(Row::default(), |row, token| match token {
+            TokOpt::Some(text, kind) => row.and(tone(&kind), text),
+            TokOpt::None(text) => row.and(Tone::Plain, text),
+        })
+    }
+}
+
+fn tone(token: &str) -> Tone {
+    match token {
+        "keyword" | "attribute" => Tone::Keyword,
+        "string" | "character" => Tone::String,
+        "comment" => Tone::Comment,
+        "digit" | "boolean" => Tone::Value,
+        "struct" => Tone::Class,
+        "function" => Tone::Method,
+        _ => Tone::Plain,
+    }
+}

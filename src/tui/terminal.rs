@@ -1,0 +1,109 @@
+//! Taking the terminal over, and giving it back however the process ends.
+
+use std::io::{self, IsTerminal, Stdout};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::Duration;
+
+use ratatui::Frame;
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event, MouseEventKind};
+use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
+use ratatui::crossterm::{cursor, execute, style};
+use ratatui::layout::{Constraint, Size};
+use ratatui::widgets::{Paragraph, Wrap};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::low_level;
+
+const SMALLEST: Size = Size::new(60, 18);
+
+/// A signal is noticed within this time.
+pub const LONGEST_WAIT: Duration = Duration::from_millis(100);
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+pub struct Terminal {
+    screen: ratatui::Terminal<CrosstermBackend<Stdout>>,
+    /// The number of a signal that has asked the process to end, or zero.
+    signal: Arc<AtomicUsize>,
+}
+
+impl Terminal {
+    pub fn is_present() -> bool {
+        io::stdin().is_terminal() && io::stdout().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb")
+    }
+
+    pub fn take() -> io::Result<Terminal> {
+        let signal = Arc::default();
+        for number in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+            signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
+        }
+        let report_panic = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            give_back();
+            report_panic(panic);
+        }));
+        // The theme heeds NO_COLOR. crossterm's way with it also drops bold and reverse video.
+        style::force_color_output(true);
+        let terminal = Terminal { screen: ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?, signal };
+        take_over()?;
+        Ok(terminal)
+    }
+
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        self.screen.draw(|frame| {
+            let area = frame.area();
+            if area.width >= SMALLEST.width && area.height >= SMALLEST.height {
+                return draw(frame);
+            }
+            let text = format!("The terminal is too small: {}. classwalk needs {SMALLEST}. q quits.", area.as_size());
+            let message = Paragraph::new(text).centered().wrap(Wrap { trim: true });
+            frame.render_widget(message, area.centered_vertically(Constraint::Length(4)));
+        })?;
+        Ok(())
+    }
+
+    /// The next thing that the user does, if it comes in time. A signal to end ends the process here.
+    pub fn input(&mut self, patience: Duration) -> io::Result<Option<Event>> {
+        let is_ready = event::poll(patience.min(LONGEST_WAIT));
+        if let signal @ 1.. = self.signal.load(Ordering::Relaxed) {
+            give_back();
+            low_level::emulate_default_handler(signal as i32)?;
+        }
+        let input = is_ready?.then(event::read).transpose()?;
+        Ok(input.filter(|input| !matches!(input, Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved)))
+    }
+
+    /// Ctrl-Z. It returns when the shell lets the process go on.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        give_back();
+        rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
+        take_over()?;
+        self.repaint()
+    }
+
+    pub fn repaint(&mut self) -> io::Result<()> {
+        let area = self.screen.size()?.into();
+        self.screen.resize(area)
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        give_back();
+    }
+}
+
+fn take_over() -> io::Result<()> {
+    IS_TAKEN.store(true, Ordering::Relaxed);
+    enable_raw_mode()?;
+    execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture)
+}
+
+/// A terminal that has gone cannot be restored, and nobody is left to tell.
+fn give_back() {
+    if IS_TAKEN.swap(false, Ordering::Relaxed) {
+        let _ = execute!(io::stdout(), DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
+        let _ = disable_raw_mode();
+    }
+}
