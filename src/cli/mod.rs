@@ -2,6 +2,7 @@
 
 mod debug;
 pub mod options;
+mod output;
 mod trace;
 
 use std::fmt::Display;

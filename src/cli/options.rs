@@ -81,7 +81,7 @@ pub struct DebugOptions {
 pub struct TraceOptions {
     #[command(flatten)]
     pub program: ProgramOptions,
-    /// Write the events to this file [default: stderr]
+    /// Write the events to this file, or with `-` to stdout [default: stderr]
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
     /// How to write them

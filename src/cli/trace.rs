@@ -1,25 +1,166 @@
-//! `classwalk trace`.
+//! `classwalk trace`: run to the end and write the events.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
-use super::options::TraceOptions;
-use crate::report::{Filter, story};
+use anyhow::bail;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::options::{Format, TraceOptions};
+use super::output::Output;
+use super::tell;
+use crate::launch::samples;
+use crate::report::deadlock::{self, Deadlock};
+use crate::report::text::TextWriter;
+use crate::report::{Filter, jsonl, words};
+use crate::vm::event::{Event, Kinds};
 use crate::vm::host::Console;
 use crate::vm::{End, Pause, Vm};
 
+const DEADLOCKED: u8 = 3;
+/// The ticks between two looks at the clock and the signals.
+const SLICE: u64 = 4096;
+/// How often the file is brought up to date, and deadlocks are looked for.
+const ROUND: Duration = Duration::from_millis(50);
+
 pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
-    let launch = super::prepare(&options.program)?;
-    let mut vm = Vm::new(launch.config, Console::Inherited)?;
-    let filter = Filter::new(options.events, options.program.all, options.program.class);
-    vm.set_watch(filter.watch());
-    while vm.run(u64::MAX) != Pause::Ended {
-        for event in Vec::from_iter(vm.take_events()).iter().filter(|event| filter.accepts(&vm, event)) {
-            let line = story::line(&vm, event);
-            eprintln!("{} {} {}", line.kind, line.class, line.text);
+    let program = options.program;
+    if program.sample.is_none() && program.java_args.is_empty() {
+        let names = Vec::from_iter(samples::all().iter().map(|sample| sample.name)).join(", ");
+        bail!("nothing to trace: give what would follow `java`, or --sample and one of: {names}");
+    }
+    let output = Output::open(options.output.as_deref())?;
+    let mut vm = Vm::new(super::prepare(&program)?.config, Console::Inherited)?;
+    let filter = Filter::new(options.events, program.all, program.class);
+    let text = (options.format == Format::Text).then(|| TextWriter::new(output.has_colour()));
+    let mut watch = filter.watch();
+    if text.is_some() && watch.events.contains(Kinds::INVOKE) {
+        watch.events |= Kinds::RETURN;
+    }
+    vm.set_watch(watch);
+
+    let signal = catch_signals()?;
+    let mut trace = Trace { vm, filter, text, output, has_written: false, notices_told: 0 };
+    let ending = trace.run(&signal).map_err(|error| trace.output.explain(error))?;
+    trace.conclude(ending).map(ExitCode::from)
+}
+
+struct Trace {
+    vm: Vm,
+    filter: Filter,
+    /// `None` for JSON lines.
+    text: Option<TextWriter>,
+    output: Output,
+    has_written: bool,
+    notices_told: usize,
+}
+
+enum Ending {
+    Vm(End),
+    Signal(u8),
+    Deadlocks(Vec<Deadlock>),
+}
+
+impl Trace {
+    fn run(&mut self, signal: &AtomicUsize) -> io::Result<Ending> {
+        self.output.start()?;
+        let mut events = Vec::new();
+        let (mut last_round, mut last_activity) = (Instant::now(), Instant::now());
+        let ending = loop {
+            let (start, limit) = (self.vm.tick, self.vm.tick + SLICE);
+            while self.vm.run(limit.saturating_sub(self.vm.tick)) == Pause::Event {
+                events.extend(self.vm.take_events());
+                events.drain(..).try_for_each(|event| self.write(&event))?;
+                self.tell_notices();
+            }
+            self.tell_notices();
+            if let Some(end) = self.vm.end() {
+                break Ending::Vm(end.clone());
+            } else if let number @ 1.. = signal.load(Ordering::Relaxed) {
+                break Ending::Signal(number as u8);
+            }
+            let now = Instant::now();
+            if self.vm.tick != start {
+                last_activity = now;
+            }
+            if now - last_round >= ROUND {
+                last_round = now;
+                self.output.writer.flush()?;
+                let deadlocks = deadlock::find(&self.vm, now - last_activity);
+                if deadlock::stops_program(&self.vm, &deadlocks) {
+                    break Ending::Deadlocks(deadlocks);
+                }
+            }
+        };
+        self.output.writer.flush().map(|()| ending)
+    }
+
+    fn write(&mut self, event: &Event) -> io::Result<()> {
+        let (out, vm) = (&mut self.output.writer, &self.vm);
+        if !self.filter.accepts(vm, event) {
+            self.text.iter_mut().for_each(|text| text.pass_over(vm, event));
+            return Ok(());
+        }
+        self.has_written = true;
+        match &mut self.text {
+            Some(text) => text.write(out, vm, event)?,
+            None => jsonl::write(out, vm, event)?,
+        }
+        if self.output.is_shared() { self.output.writer.flush() } else { Ok(()) }
+    }
+
+    fn tell_notices(&mut self) {
+        for notice in &self.vm.notices[self.notices_told..] {
+            let text = words::printable(&notice.text);
+            tell(format_args!("{text}: the run may differ from HotSpot from event {} on", notice.seq));
+        }
+        self.notices_told = self.vm.notices.len();
+    }
+
+    /// Gives the exit code.
+    fn conclude(&self, ending: Ending) -> anyhow::Result<u8> {
+        match ending {
+            Ending::Vm(End::Failed(reason)) => bail!("the run cannot go on: {}", words::printable(reason)),
+            // 1 is what an uncaught exception gives.
+            Ending::Vm(End::Exited(1)) if let Some(notice) = self.vm.notices.last() => {
+                bail!(
+                    "the program failed after something that classwalk cannot run: {}",
+                    words::printable(&notice.text)
+                )
+            }
+            Ending::Vm(End::Exited(code)) => {
+                if !self.has_written && !self.filter.classes.is_empty() {
+                    tell(match self.filter.all {
+                        true => "no event matched --class, which takes whole names such as 'com.acme.*'",
+                        false => "no event matched --class, which takes whole names, and needs --all for the JDK's",
+                    });
+                }
+                Ok(code as u8)
+            }
+            Ending::Signal(number) => Ok(128 + number),
+            Ending::Deadlocks(deadlocks) => {
+                for deadlock in deadlocks {
+                    let waits =
+                        String::from_iter(deadlock.all_waits().map(|it| format!("\n  {}", it.describe(&self.vm))));
+                    tell(format_args!("deadlock after event {}:{waits}", self.vm.events.seq()));
+                }
+                Ok(DEADLOCKED)
+            }
         }
     }
-    match vm.end() {
-        Some(End::Exited(code)) => Ok(ExitCode::from(*code as u8)),
-        end => anyhow::bail!("{end:?}"),
+}
+
+/// Gives the number of the signal that has come, or zero. A second one acts at once, in case a write is blocked.
+fn catch_signals() -> io::Result<Arc<AtomicUsize>> {
+    let (number, has_come) = (Arc::<AtomicUsize>::default(), Arc::default());
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_default(signal, Arc::clone(&has_come))?;
+        flag::register(signal, Arc::clone(&has_come))?;
+        flag::register_usize(signal, Arc::clone(&number), signal as usize)?;
     }
+    Ok(number)
 }
