@@ -29,7 +29,12 @@ fn report_error(error: &anyhow::Error) -> u8 {
     }
     let launch_error = error.downcast_ref::<launch::Error>();
     match launch_error {
-        Some(launch::Error::Refused(message)) => _ = writeln!(io::stderr(), "{message}"),
+        Some(launch::Error::Refused(message)) => {
+            let _ = writeln!(io::stderr(), "{message}");
+            if message.contains("Unrecognized option: --") {
+                tell("our own options come before any of java's, and `classwalk --help` lists them");
+            }
+        }
         _ => tell(format_args!("{error:#}")),
     }
     launch_error.map_or(OUR_FAILURE, launch::Error::exit_code)

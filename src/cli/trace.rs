@@ -15,8 +15,9 @@ use super::output::Output;
 use super::tell;
 use crate::launch::samples;
 use crate::report::deadlock::{self, Deadlock};
+use crate::report::jsonl::JsonWriter;
 use crate::report::text::TextWriter;
-use crate::report::{Filter, jsonl, words};
+use crate::report::{Filter, words};
 use crate::vm::event::{Event, Kinds};
 use crate::vm::host::Console;
 use crate::vm::{End, Pause, Vm};
@@ -36,15 +37,18 @@ pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
     let output = Output::open(options.output.as_deref())?;
     let mut vm = Vm::new(super::prepare(&program)?.config, Console::Inherited)?;
     let filter = Filter::new(options.events, program.all, program.class);
-    let text = (options.format == Format::Text).then(|| TextWriter::new(output.has_colour()));
+    let writer = match options.format {
+        Format::Text => Writer::Text(TextWriter::new(output.has_colour())),
+        Format::Jsonl => Writer::Json(JsonWriter::default()),
+    };
     let mut watch = filter.watch();
-    if text.is_some() && watch.events.contains(Kinds::INVOKE) {
-        watch.events |= Kinds::RETURN;
-    }
+    // The writers pair each call with its end.
+    let calls = Kinds::INVOKE | Kinds::RETURN;
+    watch.events.set(calls, filter.kinds.intersects(calls));
     vm.set_watch(watch);
 
     let signal = catch_signals()?;
-    let mut trace = Trace { vm, filter, text, output, has_written: false, notices_told: 0 };
+    let mut trace = Trace { vm, filter, writer, output, has_written: false, notices_told: 0 };
     let ending = trace.run(&signal).map_err(|error| trace.output.explain(error))?;
     trace.conclude(ending).map(ExitCode::from)
 }
@@ -52,11 +56,15 @@ pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
 struct Trace {
     vm: Vm,
     filter: Filter,
-    /// `None` for JSON lines.
-    text: Option<TextWriter>,
+    writer: Writer,
     output: Output,
     has_written: bool,
     notices_told: usize,
+}
+
+enum Writer {
+    Text(TextWriter),
+    Json(JsonWriter),
 }
 
 enum Ending {
@@ -101,15 +109,14 @@ impl Trace {
 
     fn write(&mut self, event: &Event) -> io::Result<()> {
         let (out, vm) = (&mut self.output.writer, &self.vm);
-        if !self.filter.accepts(vm, event) {
-            self.text.iter_mut().for_each(|text| text.pass_over(vm, event));
-            return Ok(());
+        let is_shown = self.filter.accepts(vm, event);
+        match &mut self.writer {
+            Writer::Text(text) if is_shown => text.write(out, vm, event)?,
+            Writer::Json(json) if is_shown => json.write(out, vm, event)?,
+            Writer::Text(text) => text.pass_over(vm, event),
+            Writer::Json(json) => json.pass_over(event),
         }
-        self.has_written = true;
-        match &mut self.text {
-            Some(text) => text.write(out, vm, event)?,
-            None => jsonl::write(out, vm, event)?,
-        }
+        self.has_written |= is_shown;
         if self.output.is_shared() { self.output.writer.flush() } else { Ok(()) }
     }
 

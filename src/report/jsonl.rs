@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer as _};
 use serde_json::ser::{Formatter, Serializer};
@@ -9,15 +10,31 @@ use serde_json::ser::{Formatter, Serializer};
 use super::words;
 use crate::vm::Vm;
 use crate::vm::event::{Detail, Event};
-use crate::vm::ids::LoaderId;
+use crate::vm::ids::{LoaderId, ThreadId};
 use crate::vm::linking::Entry;
 
-pub fn write(out: &mut impl Write, vm: &Vm, event: &Event) -> io::Result<()> {
-    let mut serializer = Serializer::with_formatter(&mut *out, NoControls);
-    let mut object = serializer.serialize_map(None)?;
-    write_keys(&mut object, vm, event)?;
-    object.end()?;
-    out.write_all(b"\n")
+#[derive(Default)]
+pub struct JsonWriter {
+    /// The latest `invoke` at each depth of each thread. A `return` repeats how its call was made.
+    calls: FxHashMap<(ThreadId, u32), Event>,
+}
+
+impl JsonWriter {
+    pub fn write(&mut self, out: &mut impl Write, vm: &Vm, event: &Event) -> io::Result<()> {
+        self.pass_over(event);
+        let mut serializer = Serializer::with_formatter(&mut *out, NoControls);
+        let mut object = serializer.serialize_map(None)?;
+        write_keys(&mut object, vm, event, self.calls.get(&(event.thread, event.depth)))?;
+        object.end()?;
+        out.write_all(b"\n")
+    }
+
+    /// For an event that is not shown.
+    pub fn pass_over(&mut self, event: &Event) {
+        if let Detail::Invoke { .. } = event.detail {
+            self.calls.insert((event.thread, event.depth), *event);
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -26,7 +43,12 @@ struct Place<'a> {
     found: bool,
 }
 
-fn write_keys<Map: SerializeMap>(object: &mut Map, vm: &Vm, event: &Event) -> Result<(), Map::Error> {
+fn write_keys<Map: SerializeMap>(
+    object: &mut Map,
+    vm: &Vm,
+    event: &Event,
+    call: Option<&Event>,
+) -> Result<(), Map::Error> {
     macro_rules! put {
         ($($key:ident: $value:expr),+ $(,)?) => {{ $(object.serialize_entry(stringify!($key), &$value)?;)+ }};
     }
@@ -65,18 +87,16 @@ fn write_keys<Map: SerializeMap>(object: &mut Map, vm: &Vm, event: &Event) -> Re
             }
         }
         Detail::Init(step) => put!(step: step.number(), cause: cause()),
-        Detail::Invoke { method, kind, dispatch } => put!(
-            method: vm.methods[method].name.as_str(),
-            descriptor: vm.methods[method].descriptor.as_str(),
-            opcode: kind.map(words::invoke_opcode),
-            dispatch: words::dispatch(vm, dispatch),
-            site: site(),
-        ),
-        Detail::Return { method, abrupt } => put!(
-            method: vm.methods[method].name.as_str(),
-            descriptor: vm.methods[method].descriptor.as_str(),
-            abrupt: abrupt,
-        ),
+        Detail::Invoke { method, .. } | Detail::Return { method, .. } => {
+            put!(method: vm.methods[method].name.as_str(), descriptor: vm.methods[method].descriptor.as_str());
+            if let Some(Detail::Invoke { kind, dispatch, .. }) = call.map(|call| call.detail) {
+                put!(opcode: kind.map(words::invoke_opcode), dispatch: words::dispatch(vm, dispatch));
+            }
+            match event.detail {
+                Detail::Return { abrupt, .. } => put!(abrupt: abrupt),
+                _ => put!(site: site()),
+            }
+        }
         Detail::Loader { parent } => put!(parent: label(parent), cause: cause()),
         Detail::Unload => put!(parent: vm.loaders[event.loader].parent.map(label)),
         Detail::Throw { exception } | Detail::Catch { exception } => {

@@ -12,7 +12,7 @@ use crate::vm::linking::Entry;
 /// Safe to show on a terminal.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Line {
-    /// `load`, `init 6`: at most seven columns.
+    /// `load`, `init 6`, and `answer` for the end of a request: at most seven columns.
     pub kind: String,
     pub class: String,
     pub text: String,
@@ -22,6 +22,7 @@ pub struct Line {
 pub fn line(vm: &Vm, event: &Event) -> Line {
     let kind = match event.detail {
         Detail::Init(step) => format!("init {}", step.number()),
+        Detail::Request { answer: Some(_), .. } => "answer".to_owned(),
         detail => words::kind_name(detail.kind()).to_owned(),
     };
     Line { kind, class: words::class_name(vm, event), text: text(vm, event) }
@@ -103,8 +104,8 @@ fn answer(vm: &Vm, event: &Event, answer: Answer) -> String {
     let definer = || event.class.map_or_default(|class| words::loader(vm, vm.classes[class].loader));
     match answer.outcome {
         RequestOutcome::Cached => "has it already".to_owned(),
-        RequestOutcome::Delegated => format!("answers with the class that {} defined{missed}", definer()),
-        RequestOutcome::Defined => format!("answers with the class that it defined itself{missed}"),
+        RequestOutcome::Delegated => format!("passes on the class that {} defined{missed}", definer()),
+        RequestOutcome::Defined => format!("has defined it{missed}"),
         RequestOutcome::NotFound if misses.len() < places.len() => "finds it, but cannot define it".to_owned(),
         RequestOutcome::NotFound => format!("does not find it{missed}"),
     }
@@ -145,6 +146,7 @@ fn init(vm: &Vm, event: &Event, class: ClassId, step: Step) -> String {
 pub struct Nesting {
     /// Outermost first.
     open: FxHashMap<ThreadId, Vec<(Event, usize)>>,
+    leads_in: bool,
 }
 
 impl Nesting {
@@ -152,14 +154,14 @@ impl Nesting {
     pub fn indent(&mut self, vm: &Vm, event: &Event) -> usize {
         let open = self.open.entry(event.thread).or_default();
         while open.pop_if(|(outer, _)| !encloses(vm, outer, event)).is_some() {}
-        let mut indent = open.last().map_or(0, |(_, indent)| indent + 1);
-        // A supertype is loaded and linked before the first line of the class that needs it.
+        self.leads_in = false;
         if let Trigger::Superclass(subtype) | Trigger::Superinterface(subtype) = event.cause.trigger {
             let is_under_request = open.last().is_some_and(|(outer, _)| {
                 matches!(outer.detail, Detail::Request { .. }) && [subtype, event.name].contains(&outer.name)
             });
-            indent += usize::from(matches!(event.detail, Detail::Load { .. } | Detail::Link(_)) && !is_under_request);
+            self.leads_in = matches!(event.detail, Detail::Load { .. } | Detail::Link(_)) && !is_under_request;
         }
+        let indent = open.last().map_or(0, |(_, indent)| indent + 1) + usize::from(self.leads_in);
         if matches!(
             event.detail,
             Detail::Request { answer: None, .. }
@@ -170,6 +172,12 @@ impl Nesting {
             open.push((*event, indent));
         }
         indent
+    }
+
+    /// Whether the last event is a part of one that is still to come: a supertype is loaded and linked before the
+    /// first line of the class that needs it.
+    pub fn leads_in(&self) -> bool {
+        self.leads_in
     }
 }
 

@@ -32,7 +32,8 @@ impl TextWriter {
             writeln!(out, "{dim}──────{dim:#}  {bold}on thread {}{bold:#}", words::thread(vm, event.thread))?;
         }
         let level = self.nesting.indent(vm, event);
-        let indent = "│ ".repeat(level.min(DEEPEST_DRAWN));
+        let corners = usize::from(self.nesting.leads_in());
+        let indent = "│ ".repeat(level.min(DEEPEST_DRAWN) - corners) + &"┌ ".repeat(corners);
         let beyond = if level > DEEPEST_DRAWN { format!("({level}) ") } else { String::new() };
         let (seq, Line { kind, class, text }) = (event.seq, story::line(vm, event));
         writeln!(out, "{dim}{seq:>6}  {indent}{beyond}{dim:#}{colour}{kind:<7}{colour:#} {bold}{class}{bold:#}  {text}")

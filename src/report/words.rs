@@ -152,9 +152,12 @@ pub fn cause(vm: &Vm, cause: Cause) -> String {
     }
 }
 
-/// The cause as the end of a sentence: `because of new at Main.main line 22`, `because it is the main class`.
+/// The cause as the end of a sentence: `because an instance is made (new at Main.main line 22)`.
 pub fn because(vm: &Vm, why: Cause) -> String {
     let link = match why.trigger {
+        Trigger::Instruction(code) if let Some(meaning) = instruction_meaning(code) => {
+            return format!("because {meaning} ({})", cause(vm, why));
+        }
         Trigger::MainClass | Trigger::Superclass(_) | Trigger::NestHost(_) => "it is the",
         Trigger::Superinterface(_) | Trigger::DefaultMethods(_) => "it is a",
         Trigger::Verifying(_) | Trigger::Vm => "it is",
@@ -162,6 +165,23 @@ pub fn because(vm: &Vm, why: Cause) -> String {
         Trigger::Instruction(_) | Trigger::Call(_) => "of",
     };
     format!("because {link} {}", cause(vm, why))
+}
+
+/// For the instructions that can load or initialise a class.
+fn instruction_meaning(code: u8) -> Option<&'static str> {
+    Some(match opcode::mnemonic(code) {
+        "new" => "an instance is made",
+        "getstatic" => "a static field is read",
+        "putstatic" => "a static field is written",
+        "invokestatic" => "a static method is called",
+        "getfield" | "putfield" => "a field is used",
+        "invokevirtual" | "invokespecial" | "invokeinterface" => "a method is called",
+        "invokedynamic" => "a call site is linked",
+        "anewarray" | "multianewarray" => "an array is made",
+        "checkcast" | "instanceof" => "a type is tested",
+        "ldc" | "ldc_w" | "ldc2_w" => "a constant names it",
+        _ => return None,
+    })
 }
 
 /// A procedure frame: `init Derived, step 7`.
@@ -339,7 +359,10 @@ pub fn source(location: &str) -> String {
         .map_or(location.into(), |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy());
     let last = path.trim_end_matches('/').rfind('/').filter(|_| path.len() > ROOM && !path.starts_with("jrt:"));
     let Some(last) = last else { return printable(path) };
-    let start = path.match_indices('/').map(|(at, _)| at).find(|at| path.len() - at < ROOM);
+    // Caches name their folders by hashes, which tell a reader nothing.
+    let is_hash = |folder: &str| folder.len() >= 16 && folder.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let fits = |&at: &usize| path.len() - at < ROOM && !path[at..].split('/').any(is_hash);
+    let start = path.match_indices('/').map(|(at, _)| at).find(fits);
     printable(format!("…{}", &path[start.map_or(last, |start| start.min(last))..]))
 }
 
@@ -355,6 +378,7 @@ mod tests {
     #[test]
     fn a_long_path_keeps_its_end() {
         assert_eq!(source("file:/my%20app/out/"), "/my app/out/");
+        assert_eq!(source("file:/home/someone/.cache/classwalk/29d64837a35002440120/app/"), "…/app/");
         assert_eq!(
             source("file:/home/someone/.m2/repository/org/acme/db/1.0/db-1.0.jar"),
             "…/org/acme/db/1.0/db-1.0.jar"
