@@ -1,15 +1,13 @@
 //! An event as a line of JSON. `docs/trace.md` has the keys.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
-use serde::ser::{SerializeMap, Serializer as _};
-use serde_json::ser::{Formatter, Serializer};
 
 use super::words;
 use crate::vm::Vm;
-use crate::vm::event::{Detail, Event};
+use crate::vm::event::{Detail, Event, Place};
 use crate::vm::ids::{LoaderId, ThreadId};
 use crate::vm::linking::Entry;
 
@@ -17,16 +15,15 @@ use crate::vm::linking::Entry;
 pub struct JsonWriter {
     /// The latest `invoke` at each depth of each thread. A `return` repeats how its call was made.
     calls: FxHashMap<(ThreadId, u32), Event>,
+    line: String,
 }
 
 impl JsonWriter {
     pub fn write(&mut self, out: &mut impl Write, vm: &Vm, event: &Event) -> io::Result<()> {
         self.pass_over(event);
-        let mut serializer = Serializer::with_formatter(&mut *out, NoControls);
-        let mut object = serializer.serialize_map(None)?;
-        write_keys(&mut object, vm, event, self.calls.get(&(event.thread, event.depth)))?;
-        object.end()?;
-        out.write_all(b"\n")
+        self.line.clear();
+        write_object(&mut self.line, vm, event, self.calls.get(&(event.thread, event.depth)));
+        writeln!(out, "{}", self.line)
     }
 
     /// For an event that is not shown.
@@ -37,20 +34,13 @@ impl JsonWriter {
     }
 }
 
-#[derive(Serialize)]
-struct Place<'a> {
-    location: &'a str,
-    found: bool,
-}
-
-fn write_keys<Map: SerializeMap>(
-    object: &mut Map,
-    vm: &Vm,
-    event: &Event,
-    call: Option<&Event>,
-) -> Result<(), Map::Error> {
+fn write_object(line: &mut String, vm: &Vm, event: &Event, call: Option<&Event>) {
     macro_rules! put {
-        ($($key:ident: $value:expr),+ $(,)?) => {{ $(object.serialize_entry(stringify!($key), &$value)?;)+ }};
+        ($($key:ident: $value:expr),+ $(,)?) => {{$(
+            line.push(if line.is_empty() { '{' } else { ',' });
+            line.push_str(concat!('"', stringify!($key), "\":"));
+            $value.append_to(line);
+        )+}};
     }
     let label = |loader: LoaderId| vm.loaders[loader].label.as_str();
     let class = event.class.unwrap_or_default();
@@ -68,9 +58,7 @@ fn write_keys<Map: SerializeMap>(
         Detail::Request { asked_by, answer } => {
             put!(asked_by: asked_by.map(label), cause: cause());
             if let Some(answer) = answer {
-                let places = vm.events.places(answer).iter();
-                let places = places.map(|place| Place { location: place.location.as_str(), found: place.found });
-                put!(outcome: words::outcome(answer.outcome), places: Vec::from_iter(places));
+                put!(outcome: words::outcome(answer.outcome), places: vm.events.places(answer));
             }
         }
         Detail::Load { initiator, refused } => {
@@ -107,17 +95,67 @@ fn write_keys<Map: SerializeMap>(
             put!(field: field.name.as_str(), value: words::observed(vm, value, field.kind), site: site());
         }
     }
-    Ok(())
+    line.push('}');
 }
 
-/// JSON lets the C1 controls stand as they are, and a terminal may obey them.
-struct NoControls;
+trait Json {
+    fn append_to(&self, line: &mut String);
+}
 
-impl Formatter for NoControls {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
-        if fragment.bytes().all(|byte| byte < 0x7F) {
-            return writer.write_all(fragment.as_bytes());
+impl Json for str {
+    /// Java's escapes are JSON's too. They also cover the C1 controls, which JSON allows and a terminal may obey.
+    fn append_to(&self, line: &mut String) {
+        line.push('"');
+        if self.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\')) {
+            line.push_str(self);
+        } else {
+            line.push_str(&words::printable(self.replace('\\', r"\\").replace('"', "\\\"")));
         }
-        writer.write_all(words::printable(fragment).as_bytes())
+        line.push('"');
+    }
+}
+
+macro_rules! as_displayed {
+    ($($type:ty),+) => {$(
+        impl Json for $type {
+            fn append_to(&self, line: &mut String) {
+                let _ = write!(line, "{self}");
+            }
+        }
+    )+};
+}
+
+as_displayed!(bool, u8, u16, u64);
+
+impl<Text: AsRef<str>> Json for Option<Text> {
+    fn append_to(&self, line: &mut String) {
+        match self {
+            Some(text) => text.as_ref().append_to(line),
+            None => line.push_str("null"),
+        }
+    }
+}
+
+impl Json for [Place] {
+    fn append_to(&self, line: &mut String) {
+        line.push('[');
+        for (index, place) in self.iter().enumerate() {
+            line.push_str(if index == 0 { r#"{"location":"# } else { r#",{"location":"# });
+            place.location.append_to(line);
+            let _ = write!(line, r#","found":{}}}"#, place.found);
+        }
+        line.push(']');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_escaped() {
+        let mut line = String::new();
+        "a\"\\'\n\0\u{7F}\u{9B}é😀".append_to(&mut line);
+        assert_eq!(line, r#""a\"\\'\n\u0000\u007f\u009bé😀""#);
     }
 }
