@@ -98,3 +98,15 @@ pub fn stdout(command: &mut Command) -> String {
     assert_eq!(outcome.code, Some(0), "{command:?}\n{}{}", outcome.stdout, outcome.stderr);
     outcome.stdout
 }
+
+/// The name and text of each Java file in a folder, in the order of their names.
+pub fn java_files(folder: &Path) -> Vec<(String, String)> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let sources = paths.filter(|path| path.extension().is_some_and(|extension| extension == "java"));
+    let mut files =
+        Vec::from_iter(sources.map(|path| {
+            (path.file_stem().unwrap().to_str().unwrap().to_owned(), std::fs::read_to_string(path).unwrap())
+        }));
+    files.sort();
+    files
+}

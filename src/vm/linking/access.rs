@@ -2,7 +2,8 @@
 
 use ustr::{Ustr, ustr};
 
-use super::{ILLEGAL_ACCESS, INCOMPATIBLE};
+use super::resolve::Reference;
+use super::{Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::Access;
 use crate::vm::Vm;
 use crate::vm::class::Shape;
@@ -149,9 +150,11 @@ impl Vm {
         };
         let is_lenient = self.version() >= 15;
         let name = ustr(&file.pool.class_name(index).unwrap_or_default());
-        let loaded = self.require_class(self.classes[id].loader, name, |vm| vm.here(Trigger::NestHost(id)));
-        let host =
+        let loaded =
+            self.resolve(Reference { class: id, index, call_site: None, trigger: Some(Trigger::NestHost(id)) });
+        let loaded =
             loaded.map_err(|load| load.then(move |vm, outcome| vm.finish_loading_host(id, name, outcome)).nested())?;
+        let Entry::Class(host) = loaded else { return Err(self.wrong_constant(id, index)) };
         let (claimed, member) = (&self.classes[host], &self.classes[id]);
         let listed = claimed.file.index_list(claimed.file.attributes, "NestMembers").unwrap_or_default();
         let flaw = if !claimed.shares_package_with(member) {

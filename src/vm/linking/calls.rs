@@ -229,7 +229,7 @@ impl Vm {
         let from = self.methods[site.method].class;
         let named = (kind != InvokeKind::Dynamic).then(|| self.named_class(from, kind, index)).transpose()?;
         let call_site = named.is_none().then_some(site);
-        match (self.resolve(Reference { class: from, index, call_site })?, named) {
+        match (self.resolve(Reference { class: from, index, call_site, trigger: None })?, named) {
             (Entry::Linked { method, appendix }, _) => {
                 Ok(Call { method, dispatch: Dispatch::CallSite, appendix: appendix.non_null() })
             }

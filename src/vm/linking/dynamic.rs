@@ -111,7 +111,7 @@ impl Vm {
 
     /// The call that runs the bootstrap method of a call site or a dynamic constant, and records the result.
     pub(super) fn run_bootstrap(&mut self, reference: Reference, bootstrap: u16) -> Flow<Stop> {
-        let Reference { class, index, call_site } = reference;
+        let Reference { class, index, call_site, .. } = reference;
         let file = self.classes[class].file.clone();
         let row = file.bootstrap_methods().ok().and_then(|rows| rows.into_iter().nth(bootstrap.into()));
         let is_for_site = matches!(file.pool.get(index), Some(Constant::InvokeDynamic { .. }));

@@ -6,7 +6,7 @@ use super::{Entry, LINKAGE_ERROR};
 use crate::classfile::descriptor::Kind;
 use crate::classfile::{Constant, PoolIndex};
 use crate::vm::Vm;
-use crate::vm::event::{Cause, Detail, Kinds, Site};
+use crate::vm::event::{Cause, Detail, Kinds, Site, Trigger};
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop, Thrown};
 use crate::vm::value::{Ref, Slot};
@@ -17,6 +17,8 @@ pub(super) struct Reference {
     pub class: ClassId,
     pub index: PoolIndex,
     pub call_site: Option<Site>,
+    /// Why it is needed, if not for the instruction or the native that is running.
+    pub trigger: Option<Trigger>,
 }
 
 /// For a resolution that has to wait for something.
@@ -85,7 +87,7 @@ impl Vm {
 
     /// The first to be recorded stays.
     pub(super) fn record(&mut self, reference: Reference, entry: Entry) {
-        let Reference { class, index, call_site } = reference;
+        let Reference { class, index, call_site, .. } = reference;
         if self.recorded(reference) != Entry::Unresolved {
             return;
         }
@@ -93,7 +95,7 @@ impl Vm {
         self.classes[class].call_sites.extend(call_site.map(|site| (site, entry)));
         self.set_entry(class, index, entry);
         if self.wants_for(Kinds::RESOLVE, class) {
-            self.emit(class, Detail::Resolve { index, target: entry }, self.instruction_cause());
+            self.emit(class, Detail::Resolve { index, target: entry }, self.resolution_cause(reference));
         }
     }
 
@@ -123,7 +125,7 @@ impl Vm {
     }
 
     pub(super) fn resolve_entry(&mut self, class: ClassId, index: PoolIndex) -> Flow<Entry> {
-        self.resolve(Reference { class, index, call_site: None })
+        self.resolve(Reference { class, index, call_site: None, trigger: None })
     }
 
     /// HotSpot keeps only the class and message of the error, and from JDK 17 on of its cause.
@@ -146,7 +148,8 @@ impl Vm {
         match file.pool.get(index) {
             Some(Constant::Class(name)) => {
                 let name = ustr(&file.pool.utf8(name).unwrap_or_default());
-                let target = self.require_class(self.classes[class].loader, name, Vm::resolution_cause)?;
+                let target =
+                    self.require_class(self.classes[class].loader, name, |vm| vm.resolution_cause(reference))?;
                 self.check_class_access(class, target)?;
                 Ok(Entry::Class(target))
             }
@@ -167,9 +170,12 @@ impl Vm {
         }
     }
 
-    fn resolution_cause(&self) -> Cause {
-        let is_in_native = self.sites().next().is_some_and(|site| self.methods[site.method].is_native());
-        if is_in_native { self.call_cause() } else { self.instruction_cause() }
+    fn resolution_cause(&self, reference: Reference) -> Cause {
+        match reference.trigger {
+            Some(trigger) => self.here(trigger),
+            None if self.sites().next().is_some_and(|site| self.methods[site.method].is_native()) => self.call_cause(),
+            None => self.instruction_cause(),
+        }
     }
 
     /// Only unverified code can get here.
