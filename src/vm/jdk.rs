@@ -118,7 +118,8 @@ pub fn is_reflective(class: &str) -> bool {
     let is_package_of = |package: &&str| class.starts_with(package);
     matches!(class, "java/lang/Class" | "sun/misc/Unsafe" | "jdk/internal/misc/Unsafe" | CLASS_LOADER)
         || class.starts_with("java/lang/System$")
-        || class == "java/security/SecureClassLoader"
+        || matches!(class, "java/security/SecureClassLoader" | "java/lang/ClassValue")
+        || class.ends_with("MethodFinder")
         || PACKAGES.iter().any(is_package_of)
 }
 

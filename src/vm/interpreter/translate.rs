@@ -479,7 +479,9 @@ impl Translator {
         let right = left + usize::from(kind.slots());
         let (right, x) = match self.operands.get(right) {
             None => (Right::Constant, 0),
-            Some(&Source::Constant(value)) if kind != Kind::Long || value.to::<i64>() == value.to::<i32>().into() => {
+            Some(&Source::Constant(value))
+                if kind != Kind::Long || value.to::<i64>() == i64::from(value.to::<i32>()) =>
+            {
                 (Right::Constant, value.to())
             }
             Some(_) => (Right::Slot, self.read(right).into()),

@@ -90,7 +90,7 @@ pub fn find(name: Name) -> Option<Native> {
         ("java/lang/ProcessHandleImpl", "getCurrentPid0") => |vm, _| Ok(vm.host.process_id().into()),
         // Zero stands for a live process whose start time is unknown.
         ("java/lang/ProcessHandleImpl", "isAlive0") => {
-            |vm, args| Ok((i64::from(args.get::<i64>(0) == vm.host.process_id().into()) - 1).into())
+            |vm, args| Ok((i64::from(args.get::<i64>(0) == i64::from(vm.host.process_id())) - 1).into())
         }
         ("java/util/TimeZone", "getSystemTimeZoneID") => |vm, _| {
             let zone = vm.host.time_zone();

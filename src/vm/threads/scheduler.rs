@@ -184,6 +184,8 @@ impl Vm {
             self.scheduler.idle += passed;
             self.wake_those_due();
             self.wake_all(Blocker::Input);
+            // Or a run of short sleeps would keep the caller waiting.
+            return false;
         }
         let Some(thread) = self.scheduler.ready.pop_front() else { return false };
         self.current = thread;
