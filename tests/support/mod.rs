@@ -23,7 +23,7 @@ pub fn jdks() -> &'static [Jdk] {
         assert!(!jdks.is_empty(), "the tests need a JDK with javac");
         for absent in [8, 11, 17, 21, 25].into_iter().filter(|&version| jdks.iter().all(|jdk| jdk.version != version)) {
             // The test harness would swallow `eprintln!`.
-            writeln!(std::io::stderr(), "skipping JDK {absent}: it is not installed").unwrap();
+            let _ = writeln!(std::io::stderr(), "skipping JDK {absent}: it is not installed");
         }
         jdks
     });
