@@ -21,6 +21,7 @@ use self::motion::Run;
 pub use self::motion::{Motion, Progress, Reason};
 pub use self::row::{Link, Listing, Row, Tone, counted};
 use self::timeline::Timeline;
+use crate::report::deadlock::Wait;
 use crate::report::{Filter, Pattern, words};
 use crate::vm::Vm;
 use crate::vm::event::{Event, Kinds};
@@ -40,6 +41,8 @@ pub struct Session {
     reason: Reason,
     /// The event at which it did.
     event: Option<Event>,
+    /// Who waits for whom, if that is why.
+    deadlock: Vec<Wait>,
     /// How many events the last `event` command went through.
     events_passed: usize,
     thread: ThreadId,
@@ -93,6 +96,7 @@ impl Session {
             run: None,
             reason: Reason::Arrived,
             event: None,
+            deadlock: Vec::new(),
             events_passed: 0,
             thread: ThreadId::MAIN,
             frame: None,

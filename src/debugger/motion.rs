@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use super::Session;
 use crate::classfile::instruction::{Instruction, Operation};
+use crate::report::deadlock::{self, Deadlock};
 use crate::vm::event::{Detail, Event, Kinds, Site, Trigger};
 use crate::vm::ids::ThreadId;
 use crate::vm::inspect::StackEntry;
@@ -32,6 +33,8 @@ pub enum Reason {
     Arrived,
     Breakpoint(u32),
     Interrupted,
+    /// Every thread that keeps the program alive is in a deadlock, or behind one.
+    Deadlock,
     Ended,
 }
 
@@ -51,13 +54,15 @@ pub(super) struct Run {
     origin: Option<Origin>,
     /// As in `Stepping`.
     deepest: Option<u32>,
+    /// The tick at which the VM was last found idle, and since when it has been at it.
+    idle: (u64, Instant),
 }
 
 struct Origin {
     depth: u32,
     site: Site,
     line: Option<u16>,
-    /// It has been called, and the VM has yet to pause at its first instruction, which the user sees as the current one.
+    /// The VM may have yet to pause at the instruction, which the user already sees as the current one.
     is_fresh: bool,
 }
 
@@ -79,7 +84,10 @@ impl Session {
                     Pause::Event => self.ahead.extend(self.vm.take_events()),
                     Pause::Instruction => self.reach_instruction(),
                     Pause::Slice => {}
-                    Pause::Idle => return Progress::Idle,
+                    Pause::Idle => {
+                        self.stop_if_deadlocked();
+                        return if self.run.is_some() { Progress::Idle } else { Progress::Stopped };
+                    }
                     Pause::Ended => self.stop(Reason::Ended, None, self.thread),
                 }
             }
@@ -94,6 +102,18 @@ impl Session {
         self.stop(Reason::Interrupted, None, thread.unwrap_or(self.vm.current));
     }
 
+    fn stop_if_deadlocked(&mut self) {
+        let Some(run) = &mut self.run else { return };
+        if run.idle.0 != self.vm.tick {
+            run.idle = (self.vm.tick, Instant::now());
+        }
+        let deadlocks = deadlock::find(&self.vm, run.idle.1.elapsed());
+        let waits = Vec::from_iter(deadlocks.iter().flat_map(Deadlock::all_waits).copied());
+        let Some(first) = waits.first().filter(|_| deadlock::stops_program(&self.vm, &deadlocks)) else { return };
+        self.stop(Reason::Deadlock, None, first.thread);
+        self.deadlock = waits;
+    }
+
     pub(super) fn start(&mut self, motion: Motion, times: u32) {
         self.events_passed = 0;
         self.repeat(motion, times);
@@ -103,12 +123,16 @@ impl Session {
         // Only `finish` goes by the frame that the user has chosen.
         self.frame = self.frame.filter(|_| motion == Motion::Finish);
         let (stack, thread) = (self.vm.stack(self.thread), self.thread);
-        let is_call = |event: &Event| event.thread == thread && matches!(event.detail, Detail::Invoke { .. });
+        let is_between_marks = self.event.is_some() || self.reason == Reason::Interrupted;
         let origin = self.java_frame().map(|(index, site)| Origin {
             depth: index as u32 + 1,
             site,
             line: self.vm.line(site),
-            is_fresh: index + 1 == stack.len() && self.event.as_ref().is_some_and(is_call),
+            is_fresh: index + 1 == stack.len() && is_between_marks,
+        });
+        // Whatever follows a return is somewhere else.
+        let origin = origin.filter(|origin| {
+            origin.is_fresh || origin.depth as usize != stack.len() || !is_return(&self.vm, origin.site)
         });
         let deepest = origin.as_ref().and_then(|origin| {
             let caller = stack[..origin.depth as usize - 1].last();
@@ -121,7 +145,7 @@ impl Session {
             }
         });
         (self.event, self.frame) = (None, None);
-        self.run = Some(Run { motion, times, thread, origin, deepest });
+        self.run = Some(Run { motion, times, thread, origin, deepest, idle: (self.vm.tick, Instant::now()) });
         self.set_watch();
     }
 

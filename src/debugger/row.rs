@@ -142,8 +142,7 @@ impl From<Vec<Row>> for Listing<'_> {
     }
 }
 
-/// `1 class`, `2 classes`.
+/// `1 frame`, `2 frames`.
 pub fn counted(count: usize, noun: &str) -> String {
-    let plural = if noun.ends_with('s') { "es" } else { "s" };
-    format!("{count} {noun}{}", if count == 1 { "" } else { plural })
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -142,7 +142,8 @@ impl Json for [Place] {
         for (index, place) in self.iter().enumerate() {
             line.push_str(if index == 0 { r#"{"location":"# } else { r#",{"location":"# });
             place.location.append_to(line);
-            let _ = write!(line, r#","found":{}}}"#, place.found);
+            let skipped = if place.is_skipped { r#","skipped":true"# } else { "" };
+            let _ = write!(line, r#","found":{}{skipped}}}"#, place.found);
         }
         line.push(']');
     }

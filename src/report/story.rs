@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::words;
 use crate::vm::Vm;
-use crate::vm::event::{Answer, Detail, Event, Phase, RequestOutcome, Trigger};
+use crate::vm::event::{Answer, Detail, Event, Phase, Place, RequestOutcome, Trigger};
 use crate::vm::ids::{ClassId, LoaderId, ThreadId};
 use crate::vm::init::Step;
 use crate::vm::linking::Entry;
@@ -92,21 +92,25 @@ fn text(vm: &Vm, event: &Event) -> String {
 fn answer(vm: &Vm, event: &Event, answer: Answer) -> String {
     const MOST_NAMED: usize = 3;
     let places = vm.events.places(answer);
-    let misses = Vec::from_iter(places.iter().filter(|place| !place.found));
-    let missed = match misses.len() {
-        0 => String::new(),
+    let (skipped, searched): (Vec<&Place>, Vec<_>) = places.iter().partition(|place| place.is_skipped);
+    let misses = Vec::from_iter(searched.iter().filter(|place| !place.found));
+    let not_in = match misses.len() {
+        0 => None,
         1..=MOST_NAMED => {
             let names = Vec::from_iter(misses.iter().map(|place| words::source(&place.location)));
-            format!(" (not in {})", names.join(", "))
+            Some(format!("not in {}", names.join(", ")))
         }
-        count => format!(" (not in {count} places)"),
+        count => Some(format!("not in {count} places")),
     };
+    let skipped = (!skipped.is_empty()).then(|| format!("{} skipped by the meta-index", skipped.len()));
+    let remarks = Vec::from_iter(not_in.into_iter().chain(skipped));
+    let missed = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join("; ")) };
     let definer = || event.class.map_or_default(|class| words::loader(vm, vm.classes[class].loader));
     match answer.outcome {
         RequestOutcome::Cached => "has it already".to_owned(),
         RequestOutcome::Delegated => format!("passes on the class that {} defined{missed}", definer()),
         RequestOutcome::Defined => format!("has defined it{missed}"),
-        RequestOutcome::NotFound if misses.len() < places.len() => "finds it, but cannot define it".to_owned(),
+        RequestOutcome::NotFound if misses.len() < searched.len() => "finds it, but cannot define it".to_owned(),
         RequestOutcome::NotFound => format!("does not find it{missed}"),
     }
 }

@@ -143,6 +143,8 @@ impl App {
     pub fn come_back(&mut self) {
         self.chosen = None;
         self.scrolls.values_mut().for_each(Scroll::follow);
+        // The procedures above the Java frame are what explains it.
+        self.scrolls.remove(&Pane::Frames);
     }
 
     pub fn pop_up(&mut self, title: &str, rows: Vec<Row>) {

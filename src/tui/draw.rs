@@ -7,8 +7,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::symbols::merge::MergeStrategy;
-use ratatui::text::Span;
-use ratatui::widgets::{Block, Clear, Paragraph, Widget, Wrap};
+use ratatui::text::{Span, Text};
+use ratatui::widgets::{Block, Clear, Widget};
 
 use super::actions;
 use super::app::App;
@@ -20,13 +20,15 @@ use crate::report::words;
 
 impl App {
     pub fn draw(&mut self, frame: &mut Frame) {
-        let commentary_height = if frame.area().width < 150 { 3 } else { 2 };
+        let lines = self.commentary().wrapped(usize::from(frame.area().width) - 2);
+        // There is room for nearly any, so that the panes seldom move.
+        let commentary_height = lines.len().clamp(if frame.area().width < 150 { 3 } else { 2 }, 5) as u16;
         let [header, body, commentary, footer] =
             Layout::vertical([Length(1), Fill(1), Length(commentary_height), Length(1)]).areas(frame.area());
         let buffer = frame.buffer_mut();
         self.draw_header(header, buffer);
         self.draw_panes(body, buffer);
-        let text = Paragraph::new(line(&self.commentary(), &self.theme)).wrap(Wrap { trim: true });
+        let text = Text::from_iter(lines.iter().map(|row| line(row, &self.theme)));
         text.render(commentary.inner(Margin::new(1, 0)), buffer);
         self.draw_popup(body.union(commentary), buffer);
         match &self.prompt {

@@ -50,11 +50,16 @@ impl App {
                 popup.scroll.pan(Way::PageDown, 1)
             }
             (Some(action @ (Action::Suspend | Action::Repaint)), _) | (Some(action), None) => self.act(action),
-            (Some(Action::Prompt), _) => {
+            (
+                None | Some(Action::Back | Action::Quit | Action::Follow | Action::Help | Action::Command("event")),
+                _,
+            ) => {
                 self.popup = None;
-                self.act(Action::Prompt);
             }
-            _ => self.popup = None,
+            (Some(action), _) => {
+                self.popup = None;
+                self.act(action);
+            }
         }
     }
 

@@ -127,6 +127,7 @@ impl Scroll {
         match self.selected.or(self.anchor) {
             _ if self.is_held || height == 0 => {}
             None => self.top = 0,
+            Some(row) if self.top == 0 && row + usize::from(height > 4) < height => {}
             Some(row) if row + 1 < self.top || row > self.top + height => self.top = row.saturating_sub(height / 2),
             Some(row) => {
                 let margin = ((height - 1) / 3).min(3);

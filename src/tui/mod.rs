@@ -61,7 +61,7 @@ pub fn debug(terminal: &mut Terminal, session: Session, setting: Setting) -> io:
             terminal.draw(|frame| app.draw(frame))?;
             drawn = Instant::now();
         }
-        if let Some(input) = terminal.input(if app.is_busy() { Duration::ZERO } else { Duration::MAX })? {
+        if let Some(input) = terminal.input(app.is_busy().then_some(Duration::ZERO))? {
             let was_busy = app.is_busy();
             app.handle(&input);
             is_stale = was_busy || !app.is_busy();

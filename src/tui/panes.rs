@@ -22,7 +22,7 @@ impl App {
         let site = self.session.java_frame().map(|(_, site)| site);
         let running = site.map(|site| self.session.vm.methods[site.method].class);
         if pane == Pane::Source {
-            return self.source(self.chosen.or(running).or(class), site);
+            return self.source(self.chosen.or(running).or(class), site, width < 60);
         }
         let (session, vm) = (&self.session, &self.session.vm);
         let name = |class: Option<ClassId>| {
@@ -57,7 +57,7 @@ impl App {
     }
 
     /// Where there is no source, the bytecode stands in.
-    fn source(&mut self, class: Option<ClassId>, site: Option<Site>) -> Contents<'_> {
+    fn source(&mut self, class: Option<ClassId>, site: Option<Site>, is_narrow: bool) -> Contents<'_> {
         let (session, vm) = (&self.session, &self.session.vm);
         let Some(name) = class.map(|class| vm.classes[class].name).or(session.event().map(|event| event.name)) else {
             return Contents {
@@ -79,7 +79,7 @@ impl App {
             let has_breakpoint = session.breakpoints.find(&unit, Moment::Line(line)).is_some();
             Row::of(Tone::Faint, format!("{:>digits$}", index + 1))
                 .and(Tone::Failed, if has_breakpoint { "●" } else { " " })
-                .then(file.row(index))
+                .then(file.row(index, is_narrow))
                 .to(Link::Line { class: unit.clone(), line })
         });
         let current = site.and_then(|site| usize::from(vm.line(site)?).checked_sub(1));

@@ -1,7 +1,6 @@
 //! Choosing one of the built-in samples.
 
 use std::io;
-use std::time::Duration;
 
 use ratatui::Frame;
 use ratatui::crossterm::event::{Event, MouseButton, MouseEventKind};
@@ -33,7 +32,7 @@ pub fn pick_sample(terminal: &mut Terminal, theme: &Theme) -> io::Result<Option<
     loop {
         terminal.draw(|frame| picker.draw(&hints, theme, frame))?;
         let input = loop {
-            if let Some(input) = terminal.input(Duration::MAX)? {
+            if let Some(input) = terminal.input(None)? {
                 break input;
             }
         };
@@ -121,7 +120,7 @@ fn description(sample: &Sample, width: u16) -> Vec<Row> {
         for (path, text) in unit.sources {
             let file = SourceFile::new(path, text);
             rows.extend([Row::default(), Row::of(Tone::Loader, format!("{}/{path}", unit.name))]);
-            rows.extend((0..file.length()).map(|index| file.row(index)));
+            rows.extend((0..file.length()).map(|index| file.row(index, false)));
         }
     }
     rows

@@ -50,9 +50,15 @@ impl SourceFile {
         self.lines.len()
     }
 
-    pub fn row(&self, index: usize) -> Row {
-        let Some(highlighter) = &self.highlighter else { return Row::of(Tone::Plain, &self.lines[index]) };
-        highlighter.line(index, &self.lines[index]).into_iter().fold(Row::default(), |row, token| match token {
+    /// A narrow pane has no room for the whole indent.
+    pub fn row(&self, index: usize, is_narrow: bool) -> Row {
+        let line = &self.lines[index];
+        let plain = || vec![TokOpt::None(line.clone())];
+        let mut tokens = self.highlighter.as_ref().map_or_else(plain, |highlighter| highlighter.line(index, line));
+        if let Some(first) = tokens.first_mut().map(TokOpt::text_mut).filter(|_| is_narrow) {
+            first.drain(..(first.len() - first.trim_start_matches(' ').len()) / 2);
+        }
+        tokens.into_iter().fold(Row::default(), |row, token| match token {
             TokOpt::Some(text, kind) => row.and(tone(&kind), text),
             TokOpt::None(text) => row.and(Tone::Plain, text),
         })

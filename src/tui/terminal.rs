@@ -1,8 +1,7 @@
 //! Taking the terminal over, and giving it back however the process ends.
 
 use std::io::{self, IsTerminal, Stdout};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use ratatui::Frame;
@@ -13,19 +12,15 @@ use ratatui::crossterm::{cursor, execute, style};
 use ratatui::layout::{Constraint, Size};
 use ratatui::widgets::{Paragraph, Wrap};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 
 const SMALLEST: Size = Size::new(60, 18);
-
-/// A signal is noticed within this time.
-pub const LONGEST_WAIT: Duration = Duration::from_millis(100);
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Terminal {
     screen: ratatui::Terminal<CrosstermBackend<Stdout>>,
-    /// The number of a signal that has asked the process to end, or zero.
-    signal: Arc<AtomicUsize>,
 }
 
 impl Terminal {
@@ -34,10 +29,15 @@ impl Terminal {
     }
 
     pub fn take() -> io::Result<Terminal> {
-        let signal = Arc::default();
-        for number in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
-            signal_hook::flag::register_usize(number, Arc::clone(&signal), number as usize)?;
-        }
+        // The main thread may be anywhere, even stuck on a terminal that has hung up.
+        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        std::thread::spawn(move || {
+            for signal in &mut signals {
+                let _no_more_drawing = io::stdout().lock();
+                give_back();
+                let _ = low_level::emulate_default_handler(signal);
+            }
+        });
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             give_back();
@@ -45,12 +45,13 @@ impl Terminal {
         }));
         // The theme heeds NO_COLOR. crossterm's way with it also drops bold and reverse video.
         style::force_color_output(true);
-        let terminal = Terminal { screen: ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?, signal };
+        let terminal = Terminal { screen: ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))? };
         take_over()?;
         Ok(terminal)
     }
 
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        let _whole_frame = io::stdout().lock();
         self.screen.draw(|frame| {
             let area = frame.area();
             if area.width >= SMALLEST.width && area.height >= SMALLEST.height {
@@ -63,14 +64,9 @@ impl Terminal {
         Ok(())
     }
 
-    /// The next thing that the user does, if it comes in time. A signal to end ends the process here.
-    pub fn input(&mut self, patience: Duration) -> io::Result<Option<Event>> {
-        let is_ready = event::poll(patience.min(LONGEST_WAIT));
-        if let signal @ 1.. = self.signal.load(Ordering::Relaxed) {
-            give_back();
-            low_level::emulate_default_handler(signal as i32)?;
-        }
-        let input = is_ready?.then(event::read).transpose()?;
+    /// The next thing that the user does. With no patience given, it waits for as long as it takes.
+    pub fn input(&mut self, patience: Option<Duration>) -> io::Result<Option<Event>> {
+        let input = patience.map_or(Ok(true), event::poll)?.then(event::read).transpose()?;
         Ok(input.filter(|input| !matches!(input, Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved)))
     }
 

@@ -104,6 +104,8 @@ pub enum RequestOutcome {
 pub struct Place {
     pub location: Ustr,
     pub found: bool,
+    /// JDK 8's `meta-index` says that the jar has no such package, so it was not opened.
+    pub is_skipped: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

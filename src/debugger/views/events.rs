@@ -50,7 +50,11 @@ impl Session {
         let mut rows = vec![self.sentence(event), Row::default()];
         if let Detail::Request { answer: Some(answer), .. } = event.detail {
             rows.extend(vm.events.places(answer).iter().map(|place| {
-                let (tone, outcome) = if place.found { (Tone::Done, "found in ") } else { (Tone::Faint, "not in ") };
+                let (tone, outcome) = match place.found {
+                    true => (Tone::Done, "found in "),
+                    false if place.is_skipped => (Tone::Faint, "skipped, by the meta-index: "),
+                    false => (Tone::Faint, "not in "),
+                };
                 Row::of(tone, outcome).and(Tone::Plain, place.location.as_str())
             }));
         }
@@ -91,6 +95,10 @@ impl Session {
         Some(match (self.reason, self.vm.end()) {
             (Reason::Breakpoint(number), _) => Row::of(Tone::Strong, format!("Breakpoint {number}.")),
             (Reason::Interrupted, _) => Row::of(Tone::Strong, "Paused."),
+            (Reason::Deadlock, _) => {
+                let waits = Vec::from_iter(self.deadlock.iter().map(|wait| wait.describe(&self.vm)));
+                Row::of(Tone::Failed, "Deadlock: ").and(Tone::Plain, waits.join("; ") + ".")
+            }
             (Reason::Ended, Some(End::Exited(code))) => {
                 let tone = if *code == 0 { Tone::Strong } else { Tone::Failed };
                 Row::of(tone, format!("The program has ended with exit code {code}."))
@@ -104,13 +112,15 @@ impl Session {
         let story::Line { kind, class, text } = story::line(&self.vm, event);
         let lead = Row::of(Tone::Strong, format!("{kind} ")).and(Tone::Class, class);
         match event.detail {
-            Detail::Init(step) => lead
-                .and(Tone::Plain, format!(": {} ", words::step_explanation(step)))
-                .and(Tone::Strong, "Why now? ")
-                .and(
-                    Tone::Plain,
-                    format!("{}.", self.init_causes(event).join(", which is initialised ")).replacen('b', "B", 1),
-                ),
+            Detail::Init(step) => {
+                let causes = self.init_causes(event).join(", initialised ");
+                let answer = match causes.strip_prefix("because it ") {
+                    Some(rest) => format!("It {rest}."),
+                    None => causes.replacen("because", "Because", 1) + ".",
+                };
+                let lead = lead.and(Tone::Plain, format!(": {} ", words::step_explanation(step)));
+                lead.and(Tone::Strong, "Why? ").and(Tone::Plain, answer)
+            }
             _ => lead.and(Tone::Plain, format!(": {text}. ")).and(Tone::Faint, lesson(event)),
         }
     }

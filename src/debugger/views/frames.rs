@@ -3,7 +3,7 @@
 use crate::classfile::descriptor::Kind;
 use crate::debugger::{Error, Link, Listing, Reason, Row, Session, Tone, counted};
 use crate::report::words;
-use crate::vm::event::Site;
+use crate::vm::event::{Detail, Event, Site};
 use crate::vm::ids::{LoaderId, MethodId, ThreadId};
 use crate::vm::inspect::{StackEntry, Value};
 use crate::vm::procedure::Activity;
@@ -28,9 +28,21 @@ impl Session {
         self.filter().all || (class.is_application && !class.is_hidden())
     }
 
+    /// Outermost first. A read or a write is reported when it is done, and the frame is then shown as still at it.
+    fn stack(&self) -> Vec<StackEntry> {
+        let mut stack = self.vm.stack(self.thread);
+        if let Some(&Event { detail: Detail::Read { .. } | Detail::Write { .. }, cause, thread, .. }) = self.event()
+            && let (Some(StackEntry::Java(top)), Some(site)) = (stack.last_mut(), cause.site)
+            && (thread, site.method) == (self.thread, top.method)
+        {
+            *top = site;
+        }
+        stack
+    }
+
     /// The Java frame that is looked at, with its index from the outermost.
     pub fn java_frame(&self) -> Option<(usize, Site)> {
-        let mut stack = self.vm.stack(self.thread).into_iter().enumerate().rev();
+        let mut stack = self.stack().into_iter().enumerate().rev();
         stack.find_map(|(index, entry)| match entry {
             StackEntry::Java(site) if self.shows(site.method) && self.frame.is_none_or(|frame| index <= frame) => {
                 Some((index, site))
@@ -120,7 +132,7 @@ impl Session {
 
     fn items(&self) -> Vec<Item> {
         let (mut items, mut number) = (Vec::new(), 0);
-        for (index, entry) in self.vm.stack(self.thread).into_iter().enumerate().rev() {
+        for (index, entry) in self.stack().into_iter().enumerate().rev() {
             match (entry, items.last_mut()) {
                 _ if self.shows_entry(entry) => {
                     items.push(Item::Frame { index, number, entry });

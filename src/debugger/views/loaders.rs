@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::class_row;
-use crate::debugger::{Link, Listing, Row, Session, Tone, counted, names, patterns};
+use crate::debugger::{Link, Listing, Row, Session, Tone, names, patterns};
 use crate::report::{Pattern, words};
 use crate::vm::class::Shape;
 use crate::vm::event::Detail;
@@ -61,11 +61,15 @@ impl Session {
         let (vm, loader) = (&self.vm, &self.vm.loaders[id]);
         let parent =
             loader.parent.map_or("no parent".to_owned(), |parent| format!("parent: {}", words::loader(vm, parent)));
-        let count = loader.defined.iter().filter(|&&class| vm.classes[class].shape == Shape::Instance).count();
+        let is_unlisted =
+            |&&class: &&ClassId| vm.classes[class].shape == Shape::Instance && (is_folded || !self.shows_class(class));
+        let unlisted = match loader.defined.iter().filter(is_unlisted).count() {
+            0 => String::new(),
+            count => format!(" · {count} unlisted"),
+        };
         Row::of(Tone::Loader, words::loader(vm, id))
-            .and(Tone::Strong, if is_folded { " +" } else { "" })
             .and(Tone::Failed, if loader.is_collected() { " (collected)" } else { "" })
-            .and(Tone::Faint, format!("  {parent} · {}", counted(count, "class")))
+            .and(Tone::Faint, format!("  {parent}{unlisted}"))
             .to(Link::Loader(id))
     }
 

@@ -34,7 +34,7 @@ impl Session {
         let attempt = Some(self.attempt(Some(class))).filter(|attempt| attempt.current.is_some())?;
         Some(Step::ALL.into_iter().fold(Row::default(), |row, step| {
             let (sign, tone) = attempt.sign(step);
-            let sign = if attempt.current == Some(step) { "▶" } else { sign.trim() };
+            let sign = if attempt.current == Some(step) { "▶" } else { sign.trim_matches([' ', '-']) };
             row.and(tone, format!(" {sign}{}", step.number()))
         }))
     }

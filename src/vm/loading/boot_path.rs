@@ -86,7 +86,7 @@ impl Vm {
         };
         let module = module.and_then(|module| self.modules[module].name);
         let mut look = |source: Ustr, bytes: Option<Bytes>| {
-            places.push(Place { location: source, found: bytes.is_some() });
+            places.push(Place { location: source, found: bytes.is_some(), is_skipped: false });
             bytes.map(|bytes| Found { bytes, source })
         };
         let patches = boot.patches.iter().filter(|(patched, _)| module.is_some_and(|module| module == *patched));

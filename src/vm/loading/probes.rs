@@ -52,7 +52,7 @@ impl Vm {
                 if name == 2 {
                     let descriptor = self.get(self.get(arguments[1].to(), "mref"), "descriptor");
                     let location = ustr(&format!("module {}", self.string(self.get(descriptor, "name"))));
-                    self.note_places(vec![Place { location, found: false }]);
+                    self.note_places(vec![Place { location, found: false, is_skipped: false }]);
                 }
             }
             Probe::Search => {
@@ -69,7 +69,11 @@ impl Vm {
                         self.string(self.get(url, "protocol")),
                         self.string(self.get(url, "file"))
                     ));
-                    self.note_places(vec![Place { location, found: false }]);
+                    let prefixes = self.get::<Ref>(self.get(this, "metaIndex"), "contents").non_null();
+                    let is_skipped = prefixes.is_some_and(|prefixes| {
+                        !self.heap.elements(prefixes).any(|prefix| file.starts_with(&self.string(prefix)))
+                    });
+                    self.note_places(vec![Place { location, found: false, is_skipped }]);
                     self.thread_mut().requests.last_mut().into_iter().for_each(|open| open.is_searching = true);
                 }
             }
