@@ -203,7 +203,7 @@ impl Vm {
     }
 
     /// Gives the current thread a `Thread`, whose constructor takes the current thread as its parent.
-    fn attach_current_thread(&mut self, name: &str) -> Flow<Stop> {
+    pub(super) fn attach_current_thread(&mut self, name: &str) -> Flow<Stop> {
         let class = self.initialized_boot_class(THREAD)?;
         let arguments = [self.scheduler.main_group.into(), self.new_string(name).into()];
         let (object, call) =

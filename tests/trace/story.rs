@@ -117,7 +117,7 @@ fn a_program_s_text_never_acts_on_the_terminal() {
     let hostile = r"\u001b[2J\u009b";
     let starts = [
         format!("│ │ write   Main  text = \"{hostile}\""),
-        format!("init 6  Main$1  mark as in progress on thread {hostile}"),
+        format!("│ init 6  Main$1  mark as in progress on thread {hostile}"),
     ];
     assert_tells(&story(trace_source(&["--events", "all"], source)), &[&starts[0], &starts[1]]);
     let json = story(trace_source(&["--events", "all", "--format", "jsonl"], source));

@@ -125,6 +125,7 @@ impl Session {
                 Blocker::Fibers => "waiting for virtual threads".to_owned(),
                 Blocker::References => "waiting for the collector".to_owned(),
                 Blocker::Input => "waiting for input".to_owned(),
+                Blocker::Descriptor => "waiting for a socket, a pipe or a process".to_owned(),
                 Blocker::OtherThreads => "waiting for the other threads to end".to_owned(),
             },
         }

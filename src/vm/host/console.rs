@@ -1,11 +1,10 @@
-//! The program's standard streams, and waiting for input.
+//! The program's standard streams.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::stdio;
 
+use super::files::is_readable;
 use super::{Errno, Host, lock};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +29,15 @@ pub(super) struct Input {
     is_closed: bool,
 }
 
+/// A text that the program is expected to print.
+#[derive(Clone)]
+pub(super) struct Awaited {
+    text: Vec<u8>,
+    /// For each stream, the end of what it has had, where the text may have begun.
+    tails: [Vec<u8>; 2],
+    has_come: bool,
+}
+
 impl Host {
     /// What the program has printed so far to a captured console, in runs of one stream.
     pub fn output(&self) -> &[(Stream, Vec<u8>)] {
@@ -44,13 +52,32 @@ impl Host {
         lock(&self.world).os.input.is_closed = true;
     }
 
+    /// Looks out for this text on both streams from now on.
+    pub fn await_text(&mut self, text: &str) {
+        self.awaited = Some(Awaited { text: text.into(), tails: Default::default(), has_come: false });
+    }
+
+    pub fn has_awaited_text_come(&self) -> bool {
+        self.awaited.as_ref().is_some_and(|awaited| awaited.has_come)
+    }
+
+    pub(super) fn capture(&mut self, stream: Stream, bytes: &[u8]) {
+        match self.output.last_mut() {
+            Some((last, run)) if *last == stream => run.extend(bytes),
+            _ => self.output.push((stream, bytes.to_vec())),
+        }
+    }
+
     pub(crate) fn print(&mut self, stream: Stream, mut bytes: &[u8]) -> Result<(), Errno> {
+        if let Some(Awaited { text, tails, has_come: has_come @ false }) = &mut self.awaited {
+            let tail = &mut tails[stream as usize];
+            tail.extend(bytes);
+            *has_come = memchr::memmem::find(tail, text).is_some();
+            tail.drain(..tail.len().saturating_sub(text.len()));
+        }
         let target = match (self.console, stream) {
             (Console::Captured, _) => {
-                match self.output.last_mut() {
-                    Some((last, run)) if *last == stream => run.extend(bytes),
-                    _ => self.output.push((stream, bytes.to_vec())),
-                }
+                self.capture(stream, bytes);
                 return Ok(());
             }
             (Console::Inherited, Stream::Out) => stdio::stdout(),
@@ -68,7 +95,8 @@ impl Host {
     pub(crate) fn read_input(&mut self, limit: usize) -> Option<Result<Vec<u8>, Errno>> {
         let console = self.console;
         self.ask(|os| {
-            os.input.is_ready(console, Duration::ZERO).then(|| {
+            let is_ready = if console == Console::Captured { os.input.is_typed() } else { is_readable(stdio::stdin()) };
+            is_ready.then(|| {
                 if console == Console::Captured {
                     return Ok(os.input.typed.drain(..limit.min(os.input.typed.len())).collect());
                 }
@@ -88,40 +116,11 @@ impl Host {
             _ => rustix::io::ioctl_fionread(stdio::stdin()).unwrap_or(0),
         })
     }
-
-    pub(crate) fn has_input(&mut self) -> bool {
-        let console = self.console;
-        self.ask(|os| os.input.is_ready(console, Duration::ZERO))
-    }
-
-    /// Waits until there is input, if that is wanted, or for `nanos`. Gives the nanoseconds that have passed, or
-    /// `None` if `patience` ran out first: the next call then goes on with the same wait.
-    pub(crate) fn wait(&mut self, for_input: bool, nanos: Option<u64>, patience: Duration) -> Option<u64> {
-        let console = self.console;
-        self.ask_patiently(|os| {
-            let left = nanos.map_or(Duration::MAX, |nanos| Duration::from_nanos(nanos.saturating_sub(os.waited)));
-            let (start, timeout) = (Instant::now(), left.min(patience));
-            if !for_input {
-                std::thread::sleep(timeout);
-            }
-            let has_input = for_input && os.input.is_ready(console, timeout);
-            os.waited += start.elapsed().as_nanos() as u64;
-            let limit = nanos.unwrap_or(u64::MAX);
-            (has_input || os.waited >= limit).then(|| std::mem::take(&mut os.waited).min(limit))
-        })
-    }
 }
 
 impl Input {
-    fn is_ready(&self, console: Console, timeout: Duration) -> bool {
-        if console != Console::Captured {
-            let mut stdin = [PollFd::from_borrowed_fd(stdio::stdin(), PollFlags::IN)];
-            return rustix::event::poll(&mut stdin, Timespec::try_from(timeout).ok().as_ref()) == Ok(1);
-        }
-        let is_ready = self.is_closed || !self.typed.is_empty();
-        if !is_ready {
-            std::thread::sleep(timeout);
-        }
-        is_ready
+    /// Whether a read would give something, or the end.
+    pub(super) fn is_typed(&self) -> bool {
+        self.is_closed || !self.typed.is_empty()
     }
 }

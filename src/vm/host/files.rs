@@ -7,6 +7,7 @@ use bytes::Bytes;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, StatxFlags, StatxTimestamp};
 use rustix::io::{Errno as OsError, retry_on_intr};
+use rustix::pipe::{PipeFlags, pipe_with};
 use rustix::stdio;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -51,7 +52,7 @@ pub(crate) struct Time {
     pub nanos: u32,
 }
 
-/// The real descriptors.
+/// The real descriptors. None of them blocks.
 #[derive(Default)]
 pub(super) struct Table {
     opened: Slab<OwnedFd>,
@@ -60,7 +61,7 @@ pub(super) struct Table {
 }
 
 impl Errno {
-    /// Reading or opening has had no effect, and can be tried again later.
+    /// The call has had no effect, and can be tried again later.
     pub(crate) const WOULD_BLOCK: Errno = Errno(OsError::AGAIN.raw_os_error());
 }
 
@@ -110,13 +111,38 @@ impl Host {
         Ok(File::Opened { key, kind: FileType::from_raw_mode(mode) })
     }
 
-    pub(crate) fn duplicate(&mut self, file: File) -> Result<File, Errno> {
-        let File::Opened { key, kind } = file else { return Ok(file) };
-        let key = self.ask(|os| -> Result<_, Errno> {
-            let copy = rustix::io::fcntl_dupfd_cloexec(os.files.opened.get(key).ok_or(OsError::BADF)?, 0)?;
-            Ok(os.files.opened.insert(copy))
+    /// Makes descriptors that have no name. They must not block.
+    pub(crate) fn create<const N: usize>(
+        &mut self,
+        kind: FileType,
+        live: impl FnOnce() -> Result<[OwnedFd; N], OsError>,
+    ) -> Result<[File; N], Errno> {
+        let keys = self.ask(|os| Ok::<_, Errno>(live()?.map(|created| os.files.opened.insert(created)).to_vec()))?;
+        Ok(std::array::from_fn(|index| File::Opened { key: keys[index], kind }))
+    }
+
+    /// The end to read from, and the end to write to.
+    pub(crate) fn pipe(&mut self) -> Result<[File; 2], Errno> {
+        self.create(FileType::Fifo, || Ok(pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?.into()))
+    }
+
+    /// Makes another descriptor of the same kind from an open one.
+    pub(crate) fn derive<T: Serialize + DeserializeOwned>(
+        &mut self,
+        file: File,
+        live: impl FnOnce(BorrowedFd) -> Result<(OwnedFd, T), OsError>,
+    ) -> Result<(File, T), Errno> {
+        let File::Opened { key, kind } = file else { return Err(OsError::BADF.into()) };
+        let (key, more) = self.ask(|os| -> Result<_, Errno> {
+            let (derived, more) = live(os.files.opened.get(key).ok_or(OsError::BADF)?.as_fd())?;
+            Ok((os.files.opened.insert(derived), more))
         })?;
-        Ok(File::Opened { key, kind })
+        Ok((File::Opened { key, kind }, more))
+    }
+
+    pub(crate) fn duplicate(&mut self, file: File) -> Result<File, Errno> {
+        let File::Opened { .. } = file else { return Ok(file) };
+        Ok(self.derive(file, |original| Ok((rustix::io::fcntl_dupfd_cloexec(original, 0)?, ())))?.0)
     }
 
     /// The console is ours too, and stays open.
@@ -140,7 +166,10 @@ impl Host {
             let count = match (position, file) {
                 (Some(position), _) => rustix::io::pread(descriptor, &mut *buffer, position)?,
                 (None, File::Output(_)) => return Err(OsError::BADF),
-                (None, _) if !file.is_regular() && !is_readable(descriptor) => return Err(OsError::AGAIN),
+                // A FIFO that has had no writer yet would seem to have ended.
+                (None, File::Opened { kind: FileType::Fifo, .. }) if !is_readable(descriptor) => {
+                    return Err(OsError::AGAIN);
+                }
                 (None, _) => retry_on_intr(|| rustix::io::read(descriptor, &mut *buffer))?,
             };
             Ok((count, if has_clones { Bytes::copy_from_slice(&buffer[..count]) } else { Bytes::new() }))
@@ -161,20 +190,24 @@ impl Host {
         Ok(filled)
     }
 
-    /// Writes all the bytes, at `position` or else at the file's own.
-    pub(crate) fn write(&mut self, file: File, bytes: &[u8], position: Option<u64>) -> Result<(), Errno> {
+    /// Writes at `position` or else at the file's own. Only a pipe, a socket or a device may take less than all.
+    pub(crate) fn write(&mut self, file: File, bytes: &[u8], position: Option<u64>) -> Result<usize, Errno> {
         if let (File::Output(stream), None) = (file, position) {
-            return self.print(stream, bytes);
+            return self.print(stream, bytes).map(|()| bytes.len());
         }
         self.on_file(file, |descriptor| {
             let mut done = 0;
             while done < bytes.len() {
-                done += retry_on_intr(|| match position {
+                let written = retry_on_intr(|| match position {
                     Some(position) => rustix::io::pwrite(descriptor, &bytes[done..], position + done as u64),
                     None => rustix::io::write(descriptor, &bytes[done..]),
-                })?;
+                });
+                match written {
+                    Err(OsError::AGAIN) if done > 0 => break,
+                    written => done += written?,
+                }
             }
-            Ok(())
+            Ok(done)
         })
     }
 
@@ -227,16 +260,20 @@ impl Table {
         }
         let mut descriptors = [fs::CWD; N];
         for (descriptor, file) in descriptors.iter_mut().zip(files) {
-            *descriptor = match (file, &self.pipe) {
-                (File::WorkingDirectory, _) => fs::CWD,
-                (File::Opened { key, .. }, _) => self.opened.get(key).ok_or(OsError::BADF)?.as_fd(),
-                (_, Some(pipe)) => pipe.as_fd(),
-                (File::Input, _) => stdio::stdin(),
-                (File::Output(Stream::Out), _) if console == Console::Inherited => stdio::stdout(),
-                (File::Output(_), _) => stdio::stderr(),
-            };
+            *descriptor = self.descriptor(file, console)?;
         }
         Ok(descriptors)
+    }
+
+    pub fn descriptor(&self, file: File, console: Console) -> Result<BorrowedFd<'_>, OsError> {
+        Ok(match file {
+            File::WorkingDirectory => fs::CWD,
+            File::Opened { key, .. } => self.opened.get(key).ok_or(OsError::BADF)?.as_fd(),
+            _ if console == Console::Captured => self.pipe.as_ref().ok_or(OsError::BADF)?.as_fd(),
+            File::Input => stdio::stdin(),
+            File::Output(Stream::Out) if console == Console::Inherited => stdio::stdout(),
+            File::Output(_) => stdio::stderr(),
+        })
     }
 }
 
@@ -256,13 +293,10 @@ fn open_without_blocking(
         opened => opened?,
     };
     let mode = fs::fstat(&opened)?.st_mode;
-    if !FileType::from_raw_mode(mode).is_file() {
-        fs::fcntl_setfl(&opened, flags)?;
-    }
     Ok((opened, mode))
 }
 
-fn is_readable(descriptor: BorrowedFd) -> bool {
+pub(super) fn is_readable(descriptor: BorrowedFd) -> bool {
     let mut polled = [PollFd::from_borrowed_fd(descriptor, PollFlags::IN)];
     // On a descriptor that is not for reading, the read itself reports the mistake.
     rustix::event::poll(&mut polled, Some(&Timespec::default())) == Ok(1)

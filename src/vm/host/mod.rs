@@ -1,19 +1,24 @@
-//! The boundary to all that can differ between two runs: the date, entropy, files, the terminal.
+//! The boundary to all that can differ between two runs: the date, entropy, files, sockets, processes, signals.
 //!
 //! Every question goes through [`Host::ask`]. While a VM has clones, the answers are written down, and a clone that
 //! comes to the same point later reads them back. So it sees the same world, and repeats no effect on it.
 
+mod children;
 mod console;
 mod files;
+mod signals;
 mod system;
+mod waiting;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use children::Child;
 pub use console::{Console, Stream};
 pub(crate) use files::{File, Status, os_error};
+pub(crate) use waiting::Interest;
 
 /// An `errno`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
@@ -27,6 +32,8 @@ pub struct Host {
     /// What the program has printed, if the console is captured.
     output: Vec<(Stream, Vec<u8>)>,
     console: Console,
+    awaited: Option<console::Awaited>,
+    relays: Vec<children::Relay>,
 }
 
 /// What a VM shares with its clones.
@@ -41,13 +48,14 @@ struct World {
 struct Os {
     input: console::Input,
     files: files::Table,
+    signals: signals::Signals,
     /// Real nanoseconds of the wait that is under way.
     waited: u64,
 }
 
 impl Host {
     pub fn new(console: Console) -> Host {
-        Host { world: Arc::default(), position: 0, output: Vec::new(), console }
+        Host { world: Arc::default(), position: 0, output: Vec::new(), console, awaited: None, relays: Vec::new() }
     }
 
     /// `live` runs only if no clone has been here before.

@@ -53,6 +53,15 @@ impl Host {
         })
     }
 
+    pub(crate) fn machine_name(&mut self) -> String {
+        self.ask(|_| rustix::system::uname().nodename().to_string_lossy().into_owned())
+    }
+
+    /// One of the small files by which Linux describes itself.
+    pub(crate) fn read_text(&mut self, path: &str) -> Option<String> {
+        self.ask(|_| Some(String::from_utf8_lossy_owned(std::fs::read(path).ok()?)))
+    }
+
     /// The user's locale. One that is not installed counts as `C`.
     pub(crate) fn locale(&mut self) -> Locale {
         self.ask(|_| {

@@ -4,6 +4,7 @@
 //! that returns a `Stop` is called again from its start: see `procedure`.
 
 mod arrays;
+mod attempt;
 mod class;
 mod class_loader;
 mod constant_pool;
@@ -11,13 +12,17 @@ mod files;
 mod invoke;
 mod lang;
 mod libraries;
+mod management;
 mod math;
 mod members;
 mod memory;
+mod net;
+mod process;
 mod properties;
 mod reflect;
 mod runtime;
 mod security;
+mod signals;
 mod stack_walk;
 mod thread;
 mod unsafe_access;
@@ -61,6 +66,9 @@ pub struct Args {
 pub struct State {
     pub mappings: Mappings,
     files: files::State,
+    net: net::State,
+    signals: signals::State,
+    management: management::State,
     threads: thread::State,
     stack_walks: stack_walk::State,
 }
@@ -83,7 +91,8 @@ fn find(name: Name) -> Option<Native> {
         libraries::find,
         security::find,
         stack_walk::find,
-        files::find,
+        signals::find,
+        attempt::find,
     ];
     // These cache JNI ids or bind C functions, and we have neither.
     let only_binds = matches!(name.method, "registerNatives" | "initIDs" | "initNative") && name.descriptor == "()V";

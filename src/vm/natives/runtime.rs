@@ -1,4 +1,4 @@
-//! The VM as a whole: memory, references, exit, signals, and what the JDK asks about how it was started.
+//! The VM as a whole: memory, references, exit, and what the JDK asks about how it was started.
 
 use super::{Args, NOTHING, Name, Native};
 use crate::classfile::descriptor::Kind;
@@ -71,12 +71,6 @@ pub fn find(name: Name) -> Option<Native> {
                 .map_or(Ref::NULL, |loader| loader.object)
                 .into())
         },
-        ("Signal", "findSignal" | "findSignal0") => |vm, args| {
-            let signal = format!("SIG{}", vm.string_argument(args, 0)?).parse::<nix::sys::signal::Signal>();
-            Ok(signal.map_or(-1, |signal| signal as i32).into())
-        },
-        // The JDK keeps the handlers itself. Zero says that the one before was the default.
-        ("Signal", "handle0") => NOTHING,
 
         ("Perf", "createLong") => |vm, args| counter(vm, &args.get::<i64>(3).to_ne_bytes(), 8),
         ("Perf", "createByteArray") => {
@@ -85,13 +79,7 @@ pub fn find(name: Name) -> Option<Native> {
         ("Perf", "highResCounter") => |vm, _| Ok(Slot(vm.uptime().as_nanos() as u64)),
         ("Perf", "highResFrequency") => |_, _| Ok(NANOS_PER_SECOND.into()),
 
-        ("java/lang/ProcessImpl", "init") => NOTHING,
         ("java/lang/ProcessEnvironment", "environ") => environment,
-        ("java/lang/ProcessHandleImpl", "getCurrentPid0") => |vm, _| Ok(vm.host.process_id().into()),
-        // Zero stands for a live process whose start time is unknown.
-        ("java/lang/ProcessHandleImpl", "isAlive0") => {
-            |vm, args| Ok((i64::from(args.get::<i64>(0) == i64::from(vm.host.process_id())) - 1).into())
-        }
         ("java/util/TimeZone", "getSystemTimeZoneID") => |vm, _| {
             let zone = vm.host.time_zone();
             Ok(vm.new_optional_string(zone.as_deref()).into())

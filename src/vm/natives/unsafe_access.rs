@@ -87,7 +87,7 @@ pub fn find(name: Name) -> Option<Native> {
             Ok(Slot::VOID)
         },
         "copyMemory" | "copySwapMemory" => copy,
-        "getLoadAverage" => |_, _| Ok((-1).into()),
+        "getLoadAverage" => super::management::load_averages,
         _ => match UnsafeAccess::of(name.method, name.descriptor)?.0 {
             UnsafeAccess::Get => get,
             _ => put,

@@ -74,6 +74,8 @@ pub enum Blocker {
     /// For the collector to clear a reference.
     References,
     Input,
+    /// For a socket, a pipe, a selector or a child process.
+    Descriptor,
     /// For the last thread that is no daemon to end.
     OtherThreads,
     /// For this fiber to yield or end.

@@ -1,6 +1,6 @@
 //! Which thread runs, and the virtual clock. Both depend only on the seed, the ticks and the host's answers.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Blocker, Status};
 use crate::vm::Vm;
+use crate::vm::host::{File, Interest};
 use crate::vm::ids::ThreadId;
 use crate::vm::procedure::Stop;
 use crate::vm::value::Ref;
@@ -15,6 +16,8 @@ use crate::vm::value::Ref;
 /// The ticks that a thread may run before another gets its turn.
 const QUANTUM: Range<u64> = 10_000..30_000;
 const NANOS_PER_TICK: u64 = 25;
+/// While threads run, the ticks between two looks at descriptors and signals.
+const BETWEEN_LOOKS: u64 = 20_000;
 /// How long `Vm::run` may wait before it comes back to its caller.
 const PATIENCE: Duration = Duration::from_millis(10);
 
@@ -30,6 +33,16 @@ pub struct Scheduler {
     /// Longest waiting first.
     waiting: FxHashMap<Blocker, VecDeque<ThreadId>>,
     deadlines: BTreeSet<(u64, ThreadId)>,
+    /// What the threads that wait on descriptors want of them.
+    interests: BTreeMap<ThreadId, Vec<Interest>>,
+    /// The tick of the next look at descriptors and signals.
+    look_at: u64,
+    /// Of the live threads.
+    accounts: FxHashMap<ThreadId, Account>,
+    /// The tick at which the current thread took over.
+    running_since: u64,
+    /// The most platform threads that were live as one of them ended.
+    pub most_threads: usize,
     /// Entries into a monitor beyond those that its lock word can count.
     pub(super) extra_entries: FxHashMap<Ref, u32>,
     random: fastrand::Rng,
@@ -39,6 +52,17 @@ pub struct Scheduler {
     idle: u64,
     /// Nanoseconds since 1970 when the clock showed zero.
     epoch: u64,
+}
+
+/// What a thread has done, for the management beans.
+#[derive(Default, Clone, Copy)]
+pub struct Account {
+    /// Of the virtual clock.
+    pub running_nanos: u64,
+    /// How often it has waited to enter a monitor.
+    pub blocks: u64,
+    /// How often it has slept, parked or waited for a notification.
+    pub waits: u64,
 }
 
 impl Scheduler {
@@ -52,6 +76,11 @@ impl Scheduler {
             ready: VecDeque::new(),
             waiting: FxHashMap::default(),
             deadlines: BTreeSet::new(),
+            interests: BTreeMap::new(),
+            look_at: 0,
+            accounts: FxHashMap::default(),
+            running_since: 0,
+            most_threads: 0,
             extra_entries: FxHashMap::default(),
             idle: 0,
             origin: random.u64(1 << 32..1 << 44),
@@ -87,12 +116,37 @@ impl Vm {
         self.scheduler.waiting.entry(blocker).or_default().push_back(thread);
         self.scheduler.deadlines.extend(deadline.map(|deadline| (deadline, thread)));
         self.threads[thread].status = Status::Blocked { blocker, deadline };
+        let account = self.scheduler.accounts.entry(thread).or_default();
+        account.blocks += u64::from(matches!(blocker, Blocker::Monitor(_)));
+        account.waits += u64::from(matches!(blocker, Blocker::Notification(_) | Blocker::Sleep | Blocker::Park));
         self.publish_status(thread);
         Stop::Yield
     }
 
-    pub(in crate::vm) fn wait_for_input(&mut self) -> Stop {
-        self.block(Blocker::Input, None)
+    /// As `block`, until one of the files is ready.
+    pub(in crate::vm) fn block_on(&mut self, interests: Vec<Interest>, nanos: Option<u64>) -> Stop {
+        let wants_input = interests.iter().any(|interest| interest.0 == File::Input);
+        self.scheduler.interests.insert(self.current, interests);
+        self.block(if wants_input { Blocker::Input } else { Blocker::Descriptor }, nanos)
+    }
+
+    /// For a file that is being closed.
+    pub(in crate::vm) fn wake_those_waiting_on(&mut self, file: File) {
+        let waiting = self.scheduler.interests.iter().filter(|(_, all)| all.iter().any(|interest| interest.0 == file));
+        Vec::from_iter(waiting.map(|(&thread, _)| thread)).into_iter().for_each(|thread| self.wake(thread));
+    }
+
+    pub(in crate::vm) fn account(&self, thread: ThreadId) -> Account {
+        let mut account = self.scheduler.accounts.get(&thread).copied().unwrap_or_default();
+        if thread == self.current {
+            account.running_nanos += (self.tick - self.scheduler.running_since) * NANOS_PER_TICK;
+        }
+        account
+    }
+
+    /// The live threads that are not virtual, and that the program can see.
+    pub(in crate::vm) fn platform_threads(&self) -> impl Iterator<Item = ThreadId> {
+        self.live_threads().filter(|&id| self.threads[id].fiber.is_none() && !self.threads[id].object.is_null())
     }
 
     /// Whether a thread waits to read the standard input.
@@ -115,6 +169,7 @@ impl Vm {
             }
         }
         deadline.map(|deadline| scheduler.deadlines.remove(&(deadline, thread)));
+        scheduler.interests.remove(&thread);
         if self.threads[thread].fiber.is_some_and(|fiber| fiber.carrier.is_none()) {
             return self.ask_for_carrier(thread, blocker);
         }
@@ -154,9 +209,7 @@ impl Vm {
     /// Puts the current thread at the back of the queue.
     pub(in crate::vm) fn give_way(&mut self) -> Stop {
         self.wake_those_due();
-        if self.is_waiting_for_input() && self.host.has_input() {
-            self.wake_all(Blocker::Input);
-        }
+        self.look_outside_if_due();
         self.make_ready(self.current);
         Stop::Yield
     }
@@ -168,22 +221,45 @@ impl Vm {
         }
     }
 
+    fn look_outside_if_due(&mut self) {
+        if self.tick >= self.scheduler.look_at {
+            self.scheduler.look_at = self.tick + BETWEEN_LOOKS;
+            self.wait_for_news(Some(0));
+        }
+    }
+
+    /// It leaves no trace if patience runs out.
+    fn wait_for_news(&mut self, nanos: Option<u64>) {
+        let all = self.scheduler.interests.iter().flat_map(|(&thread, all)| all.iter().map(move |&one| (thread, one)));
+        let (threads, interests): (Vec<_>, Vec<_>) = all.unzip();
+        let Some(news) = self.host.wait(&interests, nanos, PATIENCE) else { return };
+        self.scheduler.idle += news.nanos;
+        self.wake_those_due();
+        news.ready.into_iter().for_each(|index| self.wake(threads[index]));
+        news.signals.into_iter().for_each(|number| self.deliver_signal(number));
+    }
+
     fn start_turn(&mut self) {
         self.scheduler.switch_at = self.tick + self.scheduler.random.u64(QUANTUM);
     }
 
     /// For when the current thread cannot go on. False if no other can either, after a short real wait.
     pub(in crate::vm) fn schedule(&mut self) -> bool {
+        let ticks = self.tick - std::mem::replace(&mut self.scheduler.running_since, self.tick);
+        if ticks > 0 {
+            self.scheduler.accounts.entry(self.current).or_default().running_nanos += ticks * NANOS_PER_TICK;
+        }
         if self.thread().status == Status::Running {
+            if self.thread().fiber.is_none() && self.scheduler.live.len() > self.scheduler.most_threads {
+                self.scheduler.most_threads = self.scheduler.most_threads.max(self.platform_threads().count());
+            }
+            self.scheduler.accounts.remove(&self.current);
             self.retire_current_thread();
         }
         self.wake_those_due();
+        self.look_outside_if_due();
         if self.scheduler.ready.is_empty() {
-            let nanos = self.scheduler.deadlines.first().map(|(deadline, _)| deadline - self.now());
-            let Some(passed) = self.host.wait(self.is_waiting_for_input(), nanos, PATIENCE) else { return false };
-            self.scheduler.idle += passed;
-            self.wake_those_due();
-            self.wake_all(Blocker::Input);
+            self.wait_for_news(self.scheduler.deadlines.first().map(|(deadline, _)| deadline - self.now()));
             // Or a run of short sleeps would keep the caller waiting.
             return false;
         }

@@ -1,5 +1,6 @@
-//! `sun.nio.ch`, as far as a `FileChannel` needs it.
+//! `sun.nio.ch`: reading, writing and closing any channel, and all else that a `FileChannel` needs.
 
+use bytes::Bytes;
 use nix::fcntl::{FcntlArg, fcntl};
 use nix::libc;
 use rustix::fs::{self, FileType, SeekFrom};
@@ -8,34 +9,33 @@ use rustix::process::{Resource, getrlimit};
 
 use super::descriptors::{self, Buffer, CLOSED};
 use super::{Args, Attempt, Call, Failure, NOTHING, Name, find_classes, long, stem, void};
+use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::heap::ELEMENTS;
 use crate::vm::host::File;
-use crate::vm::procedure::Stop;
+use crate::vm::natives::attempt::persist;
+use crate::vm::natives::net::ADDRESS_CLASSES;
 use crate::vm::threads::{Blocker, Status};
 use crate::vm::value::{Ref, Slot};
 
 /// From `IOStatus`.
 const END_OF_FILE: i32 = -1;
-const INTERRUPTED: i32 = -3;
+pub const UNAVAILABLE: i32 = -2;
+pub const INTERRUPTED: i32 = -3;
 const UNSUPPORTED_CASE: i64 = -6;
 
 /// Linux's limits.
 const IOV_MAX: i32 = 1024;
 const LARGEST_TRANSFER: i32 = 0x7FFF_F000;
 
-/// JDK 8 initialises these with its first channel, even one of a file.
-const ADDRESS_CLASSES: [&str; 5] = [
-    "java/net/InetAddress",
-    "java/net/InetAddress$InetAddressHolder",
-    "java/net/Inet4Address",
-    "java/net/Inet6Address",
-    "java/net/Inet6Address$Inet6AddressHolder",
-];
-
 pub fn find(name: Name) -> Option<Call> {
     match name.class.rsplit_once('/')?.1 {
-        "FileDispatcherImpl" | "UnixFileDispatcherImpl" | "FileChannelImpl" => find_for_channel(stem(name)),
+        "FileDispatcherImpl"
+        | "UnixFileDispatcherImpl"
+        | "FileChannelImpl"
+        | "UnixDispatcher"
+        | "SocketDispatcher"
+        | "DatagramDispatcher" => find_for_channel(stem(name)),
         class => find_for_helper(class, stem(name)),
     }
 }
@@ -46,12 +46,17 @@ fn find_for_channel(method: &str) -> Option<Call> {
         "init" => NOTHING,
         "close" => |vm, args| close(vm, vm.get(args.get(0), "fd")),
         "closeIntFD" => |vm, args| close(vm, args.get(0)),
-        "read" => |vm, args| interruptible(read(vm, args, None), INTERRUPTED.into()),
+        "preClose" => |vm, args| void(descriptors::begin_closing(vm, number(vm, args))),
+        "dup" => |vm, args| void(descriptors::redirect(vm, number(vm, args), vm.get(args.get(1), "fd"))),
+        "read" => |vm, args| once(vm, args, |vm, args| read(vm, args, None)),
         "pread" => |vm, args| read(vm, args, Some(unsigned(args, 3))),
-        "write" => |vm, args| write(vm, args, None),
-        "pwrite" => |vm, args| write(vm, args, Some(unsigned(args, 3))),
-        "readv" => |vm, args| interruptible(read_scattered(vm, args), i64::from(INTERRUPTED).into()),
-        "writev" => write_gathered,
+        "readv" => |vm, args| once(vm, args, read_scattered),
+        "write" => |vm, args| write(vm, args, &[Buffer::new(args.get::<i64>(1), args.get(2))]),
+        "pwrite" => |vm, args| {
+            let bytes = descriptors::contents(vm, Buffer::new(args.get::<i64>(1), args.get(2)))?;
+            Ok((descriptors::write(vm, file(vm, args)?, &bytes, Some(unsigned(args, 3)))? as i32).into())
+        },
+        "writev" => |vm, args| write(vm, args, &vectors(vm, args)?),
         "seek" => |vm, args| {
             let (file, position) = (file(vm, args)?, args.get::<i64>(1));
             Ok(long(vm.host.seek(file, position.try_into().map_or(SeekFrom::Current(0), SeekFrom::Start))?))
@@ -81,10 +86,7 @@ fn find_for_channel(method: &str) -> Option<Call> {
         },
         "lock" => lock,
         "release" => |vm, args| void(set_lock(vm, file(vm, args)?, libc::F_UNLCK, args.get(1), args.get(2))),
-        "transferTo" => |vm, args| {
-            let (source, target) = (file(vm, args)?, descriptors::file_of(vm, args.get(3))?);
-            descriptors::copy(vm, (source, Some(unsigned(args, 1))), (target, None), unsigned(args, 2)).map(long)
-        },
+        "transferTo" => transfer_to,
         "transferFrom" => |vm, args| {
             let (source, target) = (file(vm, args)?, descriptors::file_of(vm, args.get(1))?);
             let appends: bool = args.get(4);
@@ -101,14 +103,11 @@ fn find_for_channel(method: &str) -> Option<Call> {
 
 fn find_for_helper(class: &str, method: &str) -> Option<Call> {
     Some(match (class, method) {
+        // JDK 8 initialises these with its first channel, even one of a file.
         ("IOUtil", "initIDs") => |vm, _| find_classes(vm, if vm.version() == 8 { &ADDRESS_CLASSES } else { &[] }),
-        ("InetAddress" | "Inet4Address" | "Inet6Address", "init") => NOTHING,
-        ("InetAddressImplFactory", "isIPv6Supported") => |vm, _| {
-            let has_interface =
-                vm.host.on_disk(|| Ok(std::fs::read("/proc/net/if_inet6").is_ok_and(|list| !list.is_empty())))?;
-            let preference = vm.config.properties.iter().rfind(|(name, _)| name == "java.net.preferIPv4Stack");
-            Ok((has_interface && !preference.is_some_and(|(_, value)| value.eq_ignore_ascii_case("true"))).into())
-        },
+        ("IOUtil", "configureBlocking") => {
+            |vm, args| void(descriptors::set_blocking(vm, number(vm, args), args.get(1)))
+        }
         ("IOUtil", "fdVal") => |vm, args| Ok(vm.get(args.get(0), "fd")),
         ("IOUtil", "setfdVal") => |vm, args| {
             vm.set(args.get(0), "fd", args.get::<i32>(1));
@@ -130,8 +129,13 @@ fn find_for_helper(class: &str, method: &str) -> Option<Call> {
     })
 }
 
+/// The descriptor that the first argument holds.
+pub fn number(vm: &Vm, args: &Args) -> i32 {
+    vm.get(args.get(0), "fd")
+}
+
 /// The file of the first argument.
-fn file(vm: &Vm, args: &Args) -> Attempt<File> {
+pub fn file(vm: &Vm, args: &Args) -> Attempt<File> {
     descriptors::file_of(vm, args.get(0))
 }
 
@@ -140,19 +144,42 @@ fn unsigned(args: &Args, index: usize) -> u64 {
     args.get::<i64>(index) as u64
 }
 
-/// Ends a wait with the status of an interrupted system call. Java calls again unless the channel has been closed.
-fn interruptible(attempt: Attempt, status: Slot) -> Attempt {
-    match attempt {
-        Err(Failure::Stop(Stop::Yield)) => Err(Stop::Yield.then(move |_, _| Ok(status)).into()),
-        attempt => attempt,
-    }
+/// A count or an `IOStatus`, as an `int` or a `long`: whichever the native gives.
+fn status(vm: &Vm, args: &Args, value: i64) -> Slot {
+    Slot::from(value).convert(Kind::Long, vm.methods[args.method].result_kind())
+}
+
+/// For a call on the first argument that may be blocked.
+pub fn once(vm: &mut Vm, args: &Args, call: Call) -> Attempt {
+    once_on(vm, args, number(vm, args), call)
+}
+
+/// Waits if the descriptor blocks. A thread that is woken for nothing ends as an interrupted system call does: Java
+/// then calls again, unless the channel has been closed.
+pub fn once_on(vm: &mut Vm, args: &Args, number: i32, call: Call) -> Attempt {
+    let mut has_waited = false;
+    persist(vm, args, move |vm, args| {
+        let interrupted = Ok(status(vm, args, INTERRUPTED.into()));
+        if has_waited && descriptors::is_closing(vm, number) {
+            return interrupted;
+        }
+        match call(vm, args) {
+            Err(Failure::Blocked(_)) if !descriptors::is_blocking(vm, number) => {
+                Ok(status(vm, args, UNAVAILABLE.into()))
+            }
+            Err(Failure::Blocked(_)) if std::mem::replace(&mut has_waited, true) => interrupted,
+            attempt => attempt,
+        }
+    })
 }
 
 /// Wakes a thread that waits on a channel.
 fn signal(vm: &mut Vm, args: &Args) -> Attempt {
     let thread =
         vm.live_threads().find(|thread| thread.index() as u64 + 1 == unsigned(args, 0)).ok_or(OsError::SRCH)?;
-    if let Status::Blocked { blocker: Blocker::Input | Blocker::Sleep, .. } = vm.threads[thread].status {
+    if let Status::Blocked { blocker: Blocker::Input | Blocker::Descriptor | Blocker::Sleep, .. } =
+        vm.threads[thread].status
+    {
         vm.wake(thread);
     }
     Ok(Slot::VOID)
@@ -167,9 +194,40 @@ fn read(vm: &mut Vm, args: &Args, position: Option<u64>) -> Attempt {
     Ok(if count == 0 { END_OF_FILE } else { count as i32 }.into())
 }
 
-fn write(vm: &mut Vm, args: &Args, position: Option<u64>) -> Attempt {
-    descriptors::write(vm, file(vm, args)?, Buffer::new(args.get::<i64>(1), args.get(2)), position)?;
-    Ok(args.get(2))
+fn write(vm: &mut Vm, args: &Args, buffers: &[Buffer]) -> Attempt {
+    // More than a socket takes at once. The rest would be copied for nothing.
+    const MOST_WITHOUT_BLOCKING: usize = 1 << 20;
+    let is_blocking = descriptors::is_blocking(vm, number(vm, args));
+    let (limit, mut bytes) = (if is_blocking { LARGEST_TRANSFER as usize } else { MOST_WITHOUT_BLOCKING }, Vec::new());
+    for buffer in buffers {
+        bytes.extend(vm.memory(buffer.address, buffer.length.min(limit - bytes.len()))?);
+    }
+    let (length, mut rest) = (bytes.len(), Bytes::from(bytes));
+    persist(vm, args, move |vm, args| {
+        if descriptors::is_closing(vm, number(vm, args)) && rest.len() == length {
+            return Ok(status(vm, args, INTERRUPTED.into()));
+        }
+        let written = descriptors::write_rest(vm, file(vm, args)?, &mut rest);
+        match (written, length - rest.len()) {
+            (Err(Failure::Blocked(_)), 0) if !is_blocking => Ok(status(vm, args, UNAVAILABLE.into())),
+            (Err(blocked @ Failure::Blocked(_)), _) if is_blocking => Err(blocked),
+            (Err(failure), 0) => Err(failure),
+            (_, count) => Ok(status(vm, args, count as i64)),
+        }
+    })
+}
+
+fn transfer_to(vm: &mut Vm, args: &Args) -> Attempt {
+    let number = vm.get(args.get(3), "fd");
+    let target = descriptors::file(vm, number)?;
+    if matches!(target, File::Opened { .. }) && !target.is_regular() && descriptors::is_blocking(vm, number) {
+        // Java falls back on plain writes, which know how to wait.
+        return Ok(UNSUPPORTED_CASE.into());
+    }
+    once_on(vm, args, number, |vm, args| {
+        let (source, target) = (file(vm, args)?, descriptors::file_of(vm, args.get(3))?);
+        descriptors::copy(vm, (source, Some(unsigned(args, 1))), (target, None), unsigned(args, 2)).map(long)
+    })
 }
 
 /// The array of `struct iovec` that the arguments point to.
@@ -192,15 +250,6 @@ fn read_scattered(vm: &mut Vm, args: &Args) -> Attempt {
     Ok(if count == 0 { END_OF_FILE.into() } else { count as i64 }.into())
 }
 
-fn write_gathered(vm: &mut Vm, args: &Args) -> Attempt {
-    let mut bytes = Vec::new();
-    for buffer in vectors(vm, args)? {
-        bytes.extend(vm.memory(buffer.address, buffer.length)?);
-    }
-    descriptors::write_bytes(vm, file(vm, args)?, &bytes, None)?;
-    Ok(long(bytes.len() as u64))
-}
-
 fn lock(vm: &mut Vm, args: &Args) -> Attempt {
     const NO_LOCK: i32 = -1;
     const LOCKED: i32 = 0;
@@ -209,13 +258,13 @@ fn lock(vm: &mut Vm, args: &Args) -> Attempt {
     let kind = if is_shared { libc::F_RDLCK } else { libc::F_WRLCK };
     match set_lock(vm, file(vm, args)?, kind, args.get(2), args.get(3))? {
         true => Ok(LOCKED.into()),
-        false if is_blocking => interruptible(Err(descriptors::try_again_soon(vm).into()), LOCK_INTERRUPTED.into()),
+        false if is_blocking => Err(descriptors::try_again_soon(vm).then(|_, _| Ok(LOCK_INTERRUPTED.into())).into()),
         false => Ok(NO_LOCK.into()),
     }
 }
 
 /// False if another process holds the range.
-fn set_lock(vm: &mut Vm, file: File, kind: i32, start: i64, size: i64) -> Attempt<bool> {
+pub(super) fn set_lock(vm: &mut Vm, file: File, kind: i32, start: i64, size: i64) -> Attempt<bool> {
     let l_len = if size == i64::MAX { 0 } else { size };
     let range = libc::flock { l_type: kind as i16, l_whence: libc::SEEK_SET as i16, l_start: start, l_len, l_pid: 0 };
     Ok(vm.host.on_file(file, |file| match fcntl(file, FcntlArg::F_SETLK(&range)) {

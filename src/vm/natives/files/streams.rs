@@ -1,11 +1,13 @@
 //! `java.io`'s streams, `RandomAccessFile` and `FileDescriptor`.
 
+use bytes::Bytes;
 use rustix::fs::{self, OFlags, SeekFrom};
 
 use super::descriptors::{self, Buffer, CLOSED};
-use super::{Args, Attempt, Call, IO_EXCEPTION, Name, long, stem, void};
+use super::{Args, Attempt, Call, Failure, IO_EXCEPTION, Name, long, stem, void};
 use crate::vm::Vm;
 use crate::vm::host::File;
+use crate::vm::natives::attempt::persist;
 use crate::vm::value::{Ref, Slot};
 
 const END_OF_FILE: i32 = -1;
@@ -25,9 +27,7 @@ pub fn find(name: Name) -> Option<Call> {
         (INPUT | OUTPUT | RANDOM, "close") => |vm, args| close(vm, vm.get(args.this, "fd")),
         (INPUT | RANDOM, "read") => read_byte,
         (INPUT | RANDOM, "readBytes") => read_bytes,
-        (OUTPUT | RANDOM, "write") => {
-            |vm, args| void(descriptors::write_bytes(vm, file(vm, args)?, &[args.get::<i32>(0) as u8], None))
-        }
+        (OUTPUT | RANDOM, "write") => |vm, args| write(vm, args, vec![args.get::<i32>(0) as u8].into()),
         (OUTPUT | RANDOM, "writeBytes") => write_bytes,
         (INPUT, "available") => |vm, args| Ok(descriptors::available(vm, file(vm, args)?)?.into()),
         (INPUT, "skip") => |vm, args| {
@@ -92,10 +92,33 @@ fn close(vm: &mut Vm, descriptor: Ref) -> Attempt {
     void(descriptors::close(vm, number))
 }
 
+/// As a system call does, it keeps the file open while it waits, even if another thread closes the stream.
+fn on_stream(
+    vm: &mut Vm,
+    args: &Args,
+    mut call: impl FnMut(&mut Vm, File) -> Attempt + Clone + Send + 'static,
+) -> Attempt {
+    let (file, is_blocked) = (file(vm, args)?, |attempt: &Attempt| matches!(attempt, Err(Failure::Blocked(_))));
+    let attempt = call(vm, file);
+    if !is_blocked(&attempt) {
+        return attempt;
+    }
+    let kept = vm.host.duplicate(file)?;
+    persist(vm, args, move |vm, _| {
+        let attempt = call(vm, kept);
+        if !is_blocked(&attempt) {
+            vm.host.close(kept);
+        }
+        attempt
+    })
+}
+
 fn read_byte(vm: &mut Vm, args: &Args) -> Attempt {
-    let mut byte = [0];
-    let count = descriptors::read_bytes(vm, file(vm, args)?, &mut byte, None)?;
-    Ok(if count == 0 { END_OF_FILE } else { byte[0].into() }.into())
+    on_stream(vm, args, |vm, file| {
+        let mut byte = [0];
+        let count = descriptors::read_bytes(vm, file, &mut byte, None)?;
+        Ok(if count == 0 { END_OF_FILE } else { byte[0].into() }.into())
+    })
 }
 
 fn read_bytes(vm: &mut Vm, args: &Args) -> Attempt {
@@ -103,16 +126,19 @@ fn read_bytes(vm: &mut Vm, args: &Args) -> Attempt {
     if buffer.length == 0 {
         return Ok(0.into());
     }
-    let count = descriptors::read(vm, file(vm, args)?, buffer, None)?;
-    Ok(if count == 0 { END_OF_FILE } else { count as i32 }.into())
+    on_stream(vm, args, move |vm, file| {
+        let count = descriptors::read(vm, file, buffer, None)?;
+        Ok(if count == 0 { END_OF_FILE } else { count as i32 }.into())
+    })
 }
 
 fn write_bytes(vm: &mut Vm, args: &Args) -> Attempt {
-    let buffer = Buffer::in_array(vm, args.get(0), args.get(1), args.get(2))?;
-    if buffer.length > 0 {
-        descriptors::write(vm, file(vm, args)?, buffer, None)?;
-    }
-    Ok(Slot::VOID)
+    let bytes = descriptors::contents(vm, Buffer::in_array(vm, args.get(0), args.get(1), args.get(2))?)?;
+    if bytes.is_empty() { Ok(Slot::VOID) } else { write(vm, args, bytes) }
+}
+
+fn write(vm: &mut Vm, args: &Args, mut bytes: Bytes) -> Attempt {
+    on_stream(vm, args, move |vm, file| void(descriptors::write_rest(vm, file, &mut bytes)))
 }
 
 fn seek(vm: &mut Vm, args: &Args, to: SeekFrom) -> Attempt<u64> {

@@ -35,12 +35,15 @@ pub fn find(name: Name) -> Option<Call> {
         },
         (UNIX, "read") => |vm, args| {
             let file = descriptors::file(vm, args.get(0))?;
-            Ok((descriptors::read(vm, file, Buffer::new(args.get::<i64>(1), args.get(2)), None)? as i32).into())
+            match descriptors::read(vm, file, Buffer::new(args.get::<i64>(1), args.get(2)), None) {
+                Err(Failure::Blocked(_)) if !descriptors::is_blocking(vm, args.get(0)) => Err(OsError::AGAIN.into()),
+                count => Ok((count? as i32).into()),
+            }
         },
         (UNIX, "write") => |vm, args| {
             let file = descriptors::file(vm, args.get(0))?;
-            descriptors::write(vm, file, Buffer::new(args.get::<i64>(1), args.get(2)), None)?;
-            Ok(args.get(2))
+            let bytes = descriptors::contents(vm, Buffer::new(args.get::<i64>(1), args.get(2)))?;
+            Ok((descriptors::write(vm, file, &bytes, None)? as i32).into())
         },
         ("sun/nio/fs/UnixCopyFile", "transfer") | ("sun/nio/fs/UnixFileSystem", "bufferedCopy") => copy,
         (LINUX, "directCopy") => copy,
