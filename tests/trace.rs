@@ -5,6 +5,7 @@ mod support;
 mod trace {
     mod endings;
     mod events;
+    mod servers;
     mod story;
 }
 

@@ -3,6 +3,8 @@
 mod debug;
 pub mod options;
 mod output;
+mod progress;
+mod run;
 mod trace;
 
 use std::fmt::Display;
@@ -46,6 +48,7 @@ fn is_closed_pipe(error: &io::Error) -> bool {
 
 /// A line of ours on stderr. If that is closed there is nobody to tell.
 fn tell(message: impl Display) {
+    progress::erase();
     let _ = io::stderr().write_all(format!("classwalk: {message}\n").as_bytes());
 }
 

@@ -2,7 +2,9 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
+use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::report::{Pattern, words};
@@ -90,6 +92,24 @@ pub struct TraceOptions {
     /// Any of request, load, link, resolve, init, invoke, return, loader, unload, throw, catch, read, write; or all
     #[arg(long, value_name = "LIST", default_value = "load,link,init,unload", value_parser = words::parse_kinds)]
     pub events: Kinds,
+    #[command(flatten)]
+    pub end: EndOptions,
+}
+
+/// When to end a program that would run for ever.
+#[derive(Debug, Default, Clone, Args)]
+pub struct EndOptions {
+    /// End the program, as SIGTERM would, once it prints this text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = NonEmptyStringValueParser::new())]
+    pub until: Option<String>,
+    /// End the program, as SIGTERM would, after this time
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("give a number of seconds above zero, such as 30 or 0.5")
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]

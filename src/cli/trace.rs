@@ -2,31 +2,21 @@
 
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
 use anyhow::bail;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 
 use super::options::{Format, TraceOptions};
 use super::output::Output;
-use super::tell;
+use super::run::{How, Observer, Runner};
+use super::{progress, tell};
 use crate::launch::samples;
+use crate::report::Filter;
 use crate::report::deadlock::{self, Deadlock};
 use crate::report::jsonl::JsonWriter;
 use crate::report::text::TextWriter;
-use crate::report::{Filter, words};
+use crate::vm::Vm;
 use crate::vm::event::{Event, Kinds};
 use crate::vm::host::Console;
-use crate::vm::{End, Pause, Vm};
-
-const DEADLOCKED: u8 = 3;
-/// The ticks between two looks at the clock and the signals.
-const SLICE: u64 = 4096;
-/// How often the file is brought up to date, and deadlocks are looked for.
-const ROUND: Duration = Duration::from_millis(50);
 
 pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
     let program = options.program;
@@ -47,19 +37,29 @@ pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
     watch.events.set(calls, filter.kinds.intersects(calls));
     vm.set_watch(watch);
 
-    let signal = catch_signals()?;
-    let mut trace = Trace { vm, filter, writer, output, has_written: false, notices_told: 0 };
-    let ending = trace.run(&signal).map_err(|error| trace.output.explain(error))?;
-    trace.conclude(ending).map(ExitCode::from)
+    let runner = Runner::new(options.end)?;
+    let mut trace = Trace { filter, writer, output, has_written: false };
+    let mut write_all = || {
+        trace.output.start()?;
+        let ending = runner.run(&mut vm, &mut trace)?;
+        trace.output.writer.flush().map(|()| ending)
+    };
+    let ending = write_all().map_err(|error| trace.output.explain(error))?;
+    let code = ending.conclude(&vm)?;
+    if matches!(ending.how, How::Vm(_)) && !trace.has_written && !trace.filter.classes.is_empty() {
+        tell(match trace.filter.all {
+            true => "no event matched --class, which takes whole names such as 'com.acme.*'",
+            false => "no event matched --class, which takes whole names, and needs --all for the JDK's",
+        });
+    }
+    Ok(code.into())
 }
 
 struct Trace {
-    vm: Vm,
     filter: Filter,
     writer: Writer,
     output: Output,
     has_written: bool,
-    notices_told: usize,
 }
 
 enum Writer {
@@ -67,49 +67,14 @@ enum Writer {
     Json(JsonWriter),
 }
 
-enum Ending {
-    Vm(End),
-    Signal(u8),
-    Deadlocks(Vec<Deadlock>),
-}
-
-impl Trace {
-    fn run(&mut self, signal: &AtomicUsize) -> io::Result<Ending> {
-        self.output.start()?;
-        let mut events = Vec::new();
-        let (mut last_round, mut last_activity) = (Instant::now(), Instant::now());
-        let ending = loop {
-            let (start, limit) = (self.vm.tick, self.vm.tick + SLICE);
-            while self.vm.run(limit.saturating_sub(self.vm.tick)) == Pause::Event {
-                events.extend(self.vm.take_events());
-                events.drain(..).try_for_each(|event| self.write(&event))?;
-                self.tell_notices();
-            }
-            self.tell_notices();
-            if let Some(end) = self.vm.end() {
-                break Ending::Vm(end.clone());
-            } else if let number @ 1.. = signal.load(Ordering::Relaxed) {
-                break Ending::Signal(number as u8);
-            }
-            let now = Instant::now();
-            if self.vm.tick != start {
-                last_activity = now;
-            }
-            if now - last_round >= ROUND {
-                last_round = now;
-                self.output.writer.flush()?;
-                let deadlocks = deadlock::find(&self.vm, now - last_activity);
-                if deadlock::stops_program(&self.vm, &deadlocks) {
-                    break Ending::Deadlocks(deadlocks);
-                }
-            }
-        };
-        self.output.writer.flush().map(|()| ending)
-    }
-
-    fn write(&mut self, event: &Event) -> io::Result<()> {
-        let (out, vm) = (&mut self.output.writer, &self.vm);
+impl Observer for Trace {
+    fn event(&mut self, vm: &Vm, event: &Event) -> io::Result<()> {
         let is_shown = self.filter.accepts(vm, event);
+        let must_flush = is_shown && self.output.is_shared();
+        if must_flush {
+            progress::erase();
+        }
+        let out = &mut self.output.writer;
         match &mut self.writer {
             Writer::Text(text) if is_shown => text.write(out, vm, event)?,
             Writer::Json(json) if is_shown => json.write(out, vm, event)?,
@@ -117,57 +82,10 @@ impl Trace {
             Writer::Json(json) => json.pass_over(event),
         }
         self.has_written |= is_shown;
-        if self.output.is_shared() { self.output.writer.flush() } else { Ok(()) }
+        if must_flush { out.flush() } else { Ok(()) }
     }
 
-    fn tell_notices(&mut self) {
-        for notice in &self.vm.notices[self.notices_told..] {
-            let text = words::printable(&notice.text);
-            tell(format_args!("{text}: the run may differ from HotSpot from event {} on", notice.seq));
-        }
-        self.notices_told = self.vm.notices.len();
+    fn round(&mut self, vm: &Vm, deadlocks: &[Deadlock]) -> io::Result<bool> {
+        self.output.writer.flush().map(|()| deadlock::stops_program(vm, deadlocks))
     }
-
-    /// Gives the exit code.
-    fn conclude(&self, ending: Ending) -> anyhow::Result<u8> {
-        match ending {
-            Ending::Vm(End::Failed(reason)) => bail!("the run cannot go on: {}", words::printable(reason)),
-            // 1 is what an uncaught exception gives.
-            Ending::Vm(End::Exited(1)) if let Some(notice) = self.vm.notices.last() => {
-                bail!(
-                    "the program failed after something that classwalk cannot run: {}",
-                    words::printable(&notice.text)
-                )
-            }
-            Ending::Vm(End::Exited(code)) => {
-                if !self.has_written && !self.filter.classes.is_empty() {
-                    tell(match self.filter.all {
-                        true => "no event matched --class, which takes whole names such as 'com.acme.*'",
-                        false => "no event matched --class, which takes whole names, and needs --all for the JDK's",
-                    });
-                }
-                Ok(code as u8)
-            }
-            Ending::Signal(number) => Ok(128 + number),
-            Ending::Deadlocks(deadlocks) => {
-                for deadlock in deadlocks {
-                    let waits =
-                        String::from_iter(deadlock.all_waits().map(|it| format!("\n  {}", it.describe(&self.vm))));
-                    tell(format_args!("deadlock after event {}:{waits}", self.vm.events.seq()));
-                }
-                Ok(DEADLOCKED)
-            }
-        }
-    }
-}
-
-/// Gives the number of the signal that has come, or zero. A second one acts at once, in case a write is blocked.
-fn catch_signals() -> io::Result<Arc<AtomicUsize>> {
-    let (number, has_come) = (Arc::<AtomicUsize>::default(), Arc::default());
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_conditional_default(signal, Arc::clone(&has_come))?;
-        flag::register(signal, Arc::clone(&has_come))?;
-        flag::register_usize(signal, Arc::clone(&number), signal as usize)?;
-    }
-    Ok(number)
 }

@@ -1,10 +1,6 @@
 //! How a trace ends: errors, exit codes, deadlocks and signals.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
-
-use rustix::process::{Pid, Signal, kill_process};
 
 use crate::support::{self, run};
 use crate::{assert_ends, trace, trace_source};
@@ -28,6 +24,7 @@ fn what_java_would_refuse_gives_1_and_our_own_failures_give_2() {
         ("--sample absent", 2, "The samples are: init-order"),
         ("", 2, "classwalk: nothing to trace"),
         ("--events lod Main", 2, "there is no kind of event \"lod\""),
+        ("--timeout 5m Main", 2, "give a number of seconds"),
         ("--sample init-order Main", 2, "cannot be used with"),
         ("--output absent/trace Main", 2, "classwalk: cannot write to \"absent/trace\": No such file"),
         ("--output Bad.java Main", 2, "will not write over \"Bad.java\""),
@@ -72,27 +69,6 @@ fn a_closed_pipe_is_no_failure() {
     drop(reader);
     let outcome = run(trace_source(&["--output", "-"], HELLO).stdout(writer));
     assert_eq!((outcome.code, &*outcome.stderr), (Some(0), ""));
-}
-
-#[test]
-fn a_signal_leaves_the_whole_trace() {
-    let source = r#"public class Main {
-        public static void main(String[] args) throws Exception {
-            new Main() {};
-            System.out.println("ready");
-            while (args[0].equals("spin")) {}
-            Thread.currentThread().join();
-        }
-    }"#;
-    for (signal, how, code) in [(Signal::INT, "spin", 130), (Signal::TERM, "wait", 143)] {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let mut command = trace_source(&["--output", file.path().to_str().unwrap()], source);
-        let mut child = command.arg(how).stdout(Stdio::piped()).spawn().unwrap();
-        assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "ready");
-        kill_process(Pid::from_child(&child), signal).unwrap();
-        assert_eq!(child.wait().unwrap().code(), Some(code));
-        assert!(fs::read_to_string(file.path()).unwrap().ends_with("init 9  Main$1  mark as initialised\n"));
-    }
 }
 
 const DEADLOCKS: &str = r#"import java.util.concurrent.*;

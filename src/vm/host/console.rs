@@ -52,8 +52,13 @@ impl Host {
         lock(&self.world).os.input.is_closed = true;
     }
 
-    /// Looks out for this text on both streams from now on.
-    pub fn await_text(&mut self, text: &str) {
+    /// Has this called just before the program writes to a stream that is really ours.
+    pub fn announce_prints(&mut self, announce: fn(Stream, &[u8])) {
+        self.announce = announce;
+    }
+
+    /// Sends the program a `SIGTERM` once it has printed this text on either stream.
+    pub fn terminate_at_text(&mut self, text: &str) {
         self.awaited = Some(Awaited { text: text.into(), tails: Default::default(), has_come: false });
     }
 
@@ -74,6 +79,9 @@ impl Host {
             tail.extend(bytes);
             *has_come = memchr::memmem::find(tail, text).is_some();
             tail.drain(..tail.len().saturating_sub(text.len()));
+            if *has_come {
+                self.ask(|os| *os.signals.sent.push_mut(libc::SIGTERM));
+            }
         }
         let target = match (self.console, stream) {
             (Console::Captured, _) => {
@@ -83,6 +91,7 @@ impl Host {
             (Console::Inherited, Stream::Out) => stdio::stdout(),
             _ => stdio::stderr(),
         };
+        (self.announce)(stream, bytes);
         self.ask(|_| {
             while !bytes.is_empty() {
                 bytes = &bytes[rustix::io::retry_on_intr(|| rustix::io::write(target, bytes))?..];

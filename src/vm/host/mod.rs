@@ -33,6 +33,7 @@ pub struct Host {
     output: Vec<(Stream, Vec<u8>)>,
     console: Console,
     awaited: Option<console::Awaited>,
+    announce: fn(Stream, &[u8]),
     relays: Vec<children::Relay>,
 }
 
@@ -55,7 +56,15 @@ struct Os {
 
 impl Host {
     pub fn new(console: Console) -> Host {
-        Host { world: Arc::default(), position: 0, output: Vec::new(), console, awaited: None, relays: Vec::new() }
+        Host {
+            world: Arc::default(),
+            position: 0,
+            output: Vec::new(),
+            console,
+            awaited: None,
+            announce: |_, _| {},
+            relays: Vec::new(),
+        }
     }
 
     /// `live` runs only if no clone has been here before.

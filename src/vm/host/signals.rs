@@ -8,7 +8,7 @@ use super::{Console, Host, lock};
 
 #[derive(Default)]
 pub(super) struct Signals {
-    sent: Vec<i32>,
+    pub sent: Vec<i32>,
     /// Set by our handlers for the real ones.
     caught: BTreeMap<i32, Arc<AtomicBool>>,
 }

@@ -18,8 +18,7 @@ const QUANTUM: Range<u64> = 10_000..30_000;
 const NANOS_PER_TICK: u64 = 25;
 /// While threads run, the ticks between two looks at descriptors and signals.
 const BETWEEN_LOOKS: u64 = 20_000;
-/// How long `Vm::run` may wait before it comes back to its caller.
-const PATIENCE: Duration = Duration::from_millis(10);
+const DEFAULT_PATIENCE: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
 pub struct Scheduler {
@@ -37,6 +36,7 @@ pub struct Scheduler {
     interests: BTreeMap<ThreadId, Vec<Interest>>,
     /// The tick of the next look at descriptors and signals.
     look_at: u64,
+    patience: Duration,
     /// Of the live threads.
     accounts: FxHashMap<ThreadId, Account>,
     /// The tick at which the current thread took over.
@@ -78,6 +78,7 @@ impl Scheduler {
             deadlines: BTreeSet::new(),
             interests: BTreeMap::new(),
             look_at: 0,
+            patience: DEFAULT_PATIENCE,
             accounts: FxHashMap::default(),
             running_since: 0,
             most_threads: 0,
@@ -91,6 +92,11 @@ impl Scheduler {
 }
 
 impl Vm {
+    /// How long `Vm::run` may wait before it comes back to its caller. It has no effect on the program.
+    pub fn set_patience(&mut self, patience: Duration) {
+        self.scheduler.patience = patience;
+    }
+
     /// `System.nanoTime`.
     pub(in crate::vm) fn now(&self) -> u64 {
         self.scheduler.origin + self.scheduler.idle + self.tick * NANOS_PER_TICK
@@ -232,7 +238,7 @@ impl Vm {
     fn wait_for_news(&mut self, nanos: Option<u64>) {
         let all = self.scheduler.interests.iter().flat_map(|(&thread, all)| all.iter().map(move |&one| (thread, one)));
         let (threads, interests): (Vec<_>, Vec<_>) = all.unzip();
-        let Some(news) = self.host.wait(&interests, nanos, PATIENCE) else { return };
+        let Some(news) = self.host.wait(&interests, nanos, self.scheduler.patience) else { return };
         self.scheduler.idle += news.nanos;
         self.wake_those_due();
         news.ready.into_iter().for_each(|index| self.wake(threads[index]));
