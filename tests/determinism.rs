@@ -8,7 +8,7 @@ use classwalk::vm::ids::ThreadId;
 use classwalk::vm::inspect::StackEntry;
 use classwalk::vm::procedure::Activity;
 use classwalk::vm::watch::{Scope, Stepping, Watch};
-use classwalk::vm::{End, Pause, Vm};
+use classwalk::vm::{End, Ledger, Pause, Vm};
 
 /// Threads that race, collections, unloading, exceptions, lambdas, and the date and entropy as inputs.
 const PROGRAM: &str = r#"
@@ -133,6 +133,27 @@ fn a_clone_made_at_any_moment_goes_the_same_way() {
         assert!(run.events.iter().any(|event| event.detail == Detail::Unload && event.name == "Main$Plugin"));
         // The original has gone first, so the clones replay what the host told it.
         clones.into_iter().for_each(|clone| clone.finish().assert_same_as(&run));
+    }
+}
+
+#[test]
+fn a_checkpoint_restored_into_any_vm_goes_the_same_way() {
+    let jdk = support::newest_jdk();
+    let (mut run, ledger, mut random) = (Run::new(jdk, 6), Ledger::default(), fastrand::Rng::with_seed(6));
+    let mut checkpoints = Vec::new();
+    while run.advance(random.u64(1..3000)) != Pause::Ended {
+        if random.u32(..600) == 0 || checkpoints.is_empty() {
+            checkpoints.push((run.vm.checkpoint(&ledger), run.events.len()));
+        }
+    }
+    assert!(checkpoints.len() > 4, "{}", checkpoints.len());
+    random.shuffle(&mut checkpoints);
+    let mut other = Run::new(jdk, 7);
+    for (checkpoint, count) in &checkpoints {
+        other.vm.restore(checkpoint);
+        other.events = run.events[..*count].to_vec();
+        other = other.finish();
+        other.assert_same_as(&run);
     }
 }
 

@@ -13,7 +13,7 @@ use crate::vm::Vm;
 use crate::vm::event::Site;
 use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, ModuleId, ThreadId};
 use crate::vm::interpreter::Forms;
-use crate::vm::linking::{Entry, Polymorphic};
+use crate::vm::linking::{Entry, Polymorphic, Resolution};
 use crate::vm::loading::Probe;
 use crate::vm::value::Ref;
 
@@ -62,6 +62,8 @@ pub struct Class {
     pub(crate) nest_error: Option<Ustr>,
     /// By pool index. Empty until an entry is resolved.
     pub(crate) pool: Vec<Entry>,
+    /// When each came to be what it is, in order.
+    pub resolutions: Vec<Resolution>,
     pub(crate) call_sites: FxHashMap<Site, Entry>,
     pub(crate) method_types: FxHashMap<Ustr, Ref>,
     /// What a later `NoClassDefFoundError` gives as its cause.

@@ -1,6 +1,7 @@
 //! Events: all that the VM tells anyone. They are made of ids, and text is made only when somebody looks.
 
 use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -12,6 +13,7 @@ use crate::vm::Vm;
 use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, StackId, ThreadId};
 use crate::vm::init::Step;
 use crate::vm::linking::{Dispatch, Entry};
+use crate::vm::pages::{Ledger, Saved, Table, save_fields};
 use crate::vm::value::Slot;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -225,12 +227,21 @@ pub struct Events {
     pub(crate) wanted: Kinds,
     pub(crate) pending: Vec<Event>,
     seq: u64,
-    stacks: IndexVec<StackId, (Site, Option<StackId>)>,
-    stack_ids: FxHashMap<(Site, Option<StackId>), StackId>,
-    /// The stack interned last, outermost first: the next one mostly starts the same way.
-    last_stack: Vec<StackId>,
-    places: Vec<Place>,
+    /// Shared with clones and checkpoints, as it depends on what was watched and an id must mean the same to all.
+    stacks: Arc<Mutex<Stacks>>,
+    places: Table<PlaceId, Place>,
 }
+
+#[derive(Default)]
+struct Stacks {
+    /// Each is a frame on top of another stack.
+    frames: IndexVec<StackId, (Site, Option<StackId>)>,
+    ids: FxHashMap<(Site, Option<StackId>), StackId>,
+    /// The stack interned last, outermost first: the next one mostly starts the same way.
+    last: Vec<StackId>,
+}
+
+index_vec::define_index_type! { struct PlaceId = u32; MAX_INDEX = u32::MAX as usize; }
 
 impl Events {
     /// That of the last life-cycle event.
@@ -239,29 +250,38 @@ impl Events {
     }
 
     /// Innermost first.
-    pub fn stack(&self, stack: Option<StackId>) -> impl Iterator<Item = Site> {
-        std::iter::successors(stack, |&id| self.stacks[id].1).map(|id| self.stacks[id].0)
+    pub fn stack(&self, stack: Option<StackId>) -> std::vec::IntoIter<Site> {
+        let stacks = self.stacks();
+        let frames = std::iter::successors(stack, |&id| stacks.frames[id].1);
+        Vec::from_iter(frames.map(|id| stacks.frames[id].0)).into_iter()
+    }
+
+    fn stacks(&self) -> MutexGuard<'_, Stacks> {
+        self.stacks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn save(&mut self, ledger: &Ledger) -> Saved<Events> {
+        save_fields!(self, ledger, Events { cloned: wanted pending seq stacks; saved: places; })
     }
 
     pub fn places(&self, answer: Answer) -> &[Place] {
-        &self.places[Range { start: answer.places.0 as usize, end: answer.places.1 as usize }]
+        &self.places.raw[Range { start: answer.places.0 as usize, end: answer.places.1 as usize }]
     }
 
     pub(crate) fn answer(&mut self, outcome: RequestOutcome, places: &[Place]) -> Answer {
         let start = self.places.len() as u32;
-        self.places.extend(places);
+        self.places.extend(places.iter().copied());
         Answer { outcome, places: (start, self.places.len() as u32) }
     }
 
-    fn intern_stack(&mut self, outermost_first: impl Iterator<Item = Site>) -> Option<StackId> {
-        let mut caller = None;
+    pub(super) fn intern_stack(&self, outermost_first: impl Iterator<Item = Site>) -> Option<StackId> {
+        let (Stacks { frames, ids, last }, mut caller) = (&mut *self.stacks(), None);
         for (depth, site) in outermost_first.enumerate() {
-            if self.last_stack.get(depth).is_none_or(|&id| self.stacks[id].0 != site) {
-                self.last_stack.truncate(depth);
-                let id = self.stack_ids.entry((site, caller)).or_insert_with(|| self.stacks.push((site, caller)));
-                self.last_stack.push(*id);
+            if last.get(depth).is_none_or(|&id| frames[id].0 != site) {
+                last.truncate(depth);
+                last.push(*ids.entry((site, caller)).or_insert_with(|| frames.push((site, caller))));
             }
-            caller = Some(self.last_stack[depth]);
+            caller = Some(last[depth]);
         }
         caller
     }

@@ -7,6 +7,7 @@ use crate::vm::Vm;
 use crate::vm::event::{Observed, Site};
 use crate::vm::heap::{ELEMENTS, identity_hash};
 use crate::vm::ids::{ClassId, FieldId, ThreadId};
+pub use crate::vm::interpreter::CallSite;
 use crate::vm::procedure::Activity;
 use crate::vm::value::{Ref, Slot, size_of_kind};
 

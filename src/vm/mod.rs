@@ -3,6 +3,7 @@
 mod boot;
 mod calls;
 mod cause;
+mod checkpoint;
 pub mod class;
 pub mod config;
 pub mod event;
@@ -18,6 +19,7 @@ mod jdk;
 pub mod linking;
 pub mod loading;
 mod natives;
+mod pages;
 pub mod procedure;
 mod run;
 mod script;
@@ -32,6 +34,7 @@ use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 use ustr::Ustr;
 
+pub use self::checkpoint::Checkpoint;
 use self::class::{Class, Field, Method};
 use self::config::Config;
 use self::event::{Events, Site};
@@ -40,6 +43,7 @@ use self::host::{Console, Host};
 use self::ids::{ClassId, FieldId, LoaderId, MethodId, ModuleId, ThreadId};
 use self::interpreter::CodeStore;
 use self::loading::{BootPath, Constraints, Loader, Module};
+pub use self::pages::{Ledger, Table};
 pub use self::run::{End, Notice, Pause};
 use self::threads::{Scheduler, Thread};
 use self::watch::Watch;
@@ -47,11 +51,11 @@ use self::watch::Watch;
 #[derive(Clone)]
 pub struct Vm {
     pub config: Arc<Config>,
-    pub classes: IndexVec<ClassId, Class>,
-    pub methods: IndexVec<MethodId, Method>,
-    pub fields: IndexVec<FieldId, Field>,
-    pub loaders: IndexVec<LoaderId, Loader>,
-    pub modules: IndexVec<ModuleId, Module>,
+    pub classes: Table<ClassId, Class>,
+    pub methods: Table<MethodId, Method>,
+    pub fields: Table<FieldId, Field>,
+    pub loaders: Table<LoaderId, Loader>,
+    pub modules: Table<ModuleId, Module>,
     pub threads: IndexVec<ThreadId, Thread>,
     /// The thread that ran last.
     pub current: ThreadId,
@@ -90,11 +94,11 @@ impl Vm {
     /// A VM that has done nothing yet, and reports nothing until it is given a [`Watch`].
     pub fn new(config: Config, console: Console) -> Result<Vm, Error> {
         let mut vm = Vm {
-            classes: IndexVec::new(),
-            methods: IndexVec::new(),
-            fields: IndexVec::new(),
-            loaders: index_vec![Loader::bootstrap()],
-            modules: Module::first(),
+            classes: Table::default(),
+            methods: Table::default(),
+            fields: Table::default(),
+            loaders: index_vec![Loader::bootstrap()].into(),
+            modules: Module::first().into(),
             threads: IndexVec::new(),
             current: ThreadId::MAIN,
             tick: 0,

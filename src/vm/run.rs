@@ -14,7 +14,7 @@ pub enum Pause {
     Event,
     /// The current thread is about to execute an instruction that is watched.
     Instruction,
-    /// The ticks are used up.
+    /// The ticks are used up, or a turn has ended and that is watched.
     Slice,
     /// Every thread is waiting, and some milliseconds have really passed.
     Idle,
@@ -41,7 +41,7 @@ pub struct Notice {
 impl Vm {
     /// Runs for at most this many ticks. Events must be taken before it goes any further.
     pub fn run(&mut self, ticks: u64) -> Pause {
-        let limit = self.tick.saturating_add(ticks);
+        let (limit, mut has_run) = (self.tick.saturating_add(ticks), false);
         loop {
             if !self.events.pending.is_empty() {
                 return Pause::Event;
@@ -52,7 +52,9 @@ impl Vm {
             }
             let thread = self.thread();
             let top = thread.frames.last().filter(|_| thread.status == Status::Running);
+            let ends_turn = std::mem::replace(&mut has_run, true) && top.is_none();
             match top.map(Frame::is_procedure) {
+                None if ends_turn && self.watch.turns => return Pause::Slice,
                 None => {
                     if !self.schedule() {
                         return Pause::Idle;
@@ -69,6 +71,11 @@ impl Vm {
                 },
             }
         }
+    }
+
+    /// Whether the current thread cannot go on, so that the scheduler acts next.
+    pub fn is_between_turns(&self) -> bool {
+        self.thread().status != Status::Running || self.thread().frames.is_empty()
     }
 
     pub fn take_events(&mut self) -> std::vec::Drain<'_, Event> {

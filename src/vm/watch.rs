@@ -2,7 +2,7 @@
 
 use crate::vm::Vm;
 use crate::vm::event::{Kinds, Site};
-use crate::vm::ids::{ClassId, MethodId, ThreadId};
+use crate::vm::ids::{ClassId, FieldId, MethodId, ThreadId};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq)]
 pub struct Watch {
@@ -13,6 +13,10 @@ pub struct Watch {
     pub stepping: Option<Stepping>,
     /// And before these, on any thread.
     pub breakpoints: Vec<Site>,
+    /// Static fields whose reads and writes are events whatever the scope, even once their class is initialised.
+    pub fields: Vec<FieldId>,
+    /// End the slice whenever a thread's turn ends.
+    pub turns: bool,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +34,15 @@ pub struct Stepping {
     pub deepest: Option<u32>,
 }
 
+impl Watch {
+    /// All that decides which calls leave the fast path.
+    fn traps(&self) -> impl PartialEq {
+        let calls = self.events.intersects(Kinds::INVOKE | Kinds::RETURN).then_some(self.scope);
+        let steps = self.stepping.filter(|stepping| stepping.deepest.is_none()).map(|stepping| stepping.scope);
+        (calls, steps, &self.breakpoints, self.fields.is_empty())
+    }
+}
+
 impl Vm {
     pub fn watch(&self) -> &Watch {
         &self.watch
@@ -39,8 +52,13 @@ impl Vm {
     pub fn set_watch(&mut self, watch: Watch) {
         if watch != self.watch {
             self.events.wanted = watch.events;
-            self.watch = watch;
-            self.set_traps();
+            let earlier = std::mem::replace(&mut self.watch, watch);
+            if earlier.traps() != self.watch.traps() {
+                self.set_traps();
+            }
+            if earlier.fields != self.watch.fields {
+                self.trap_watched_fields();
+            }
             self.prepare_frames_for_watch();
         }
     }
@@ -78,6 +96,7 @@ impl Vm {
         self.methods[method].probe.is_some()
             || self.reports_calls(method)
             || self.has_breakpoint(method)
+            || self.may_write_watched_field(method)
             || self.watch.stepping.is_some_and(steps_in)
     }
 }

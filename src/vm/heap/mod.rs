@@ -19,6 +19,7 @@ pub use strings::{Interned, StringLayout, Text};
 
 use crate::classfile::descriptor::Kind;
 use crate::vm::ids::ClassId;
+use crate::vm::pages::{Item, Ledger, Pages, Saved};
 use crate::vm::value::{Ref, Slot, size_of_kind, with_stored_type};
 
 pub const LOCK: u32 = 4;
@@ -39,6 +40,8 @@ const LEAST_BETWEEN_COLLECTIONS: u64 = 24 << 20;
 pub struct Heap {
     arena: Arena,
     space: Space,
+    /// As of the last checkpoint that was taken or restored.
+    pages: Pages<u8>,
 }
 
 #[derive(Clone)]
@@ -67,7 +70,7 @@ impl Heap {
             collect_at: LEAST_BETWEEN_COLLECTIONS.min(limit),
             limit,
         };
-        Ok(Heap { arena: Arena::new()?, space })
+        Ok(Heap { arena: Arena::new()?, space, pages: Pages::default() })
     }
 
     #[inline(always)]
@@ -232,6 +235,26 @@ impl Heap {
         space.collect_at = (live + live.max(LEAST_BETWEEN_COLLECTIONS)).min(space.limit).max(live);
     }
 
+    /// The wide gaps are left out, as they are zeroed before they are used.
+    pub(super) fn save(&mut self, ledger: &Ledger) -> Saved<Heap> {
+        let (space, page) = (self.space.clone(), u8::PER_PAGE);
+        let mut is_unused = vec![false; (space.top as usize).div_ceil(page)];
+        for gap in &space.wide_gaps {
+            is_unused[(gap.start as usize).div_ceil(page)..gap.end as usize / page].fill(true);
+        }
+        self.pages.catch_up(self.arena.bytes(0, space.top as usize), |index| is_unused[index], ledger);
+        let kept = (self.pages.share(ledger), ledger.charge(size_of_val(&*space.narrow_gaps)));
+        Box::new(move |heap| {
+            let ((pages, _), _) = &kept;
+            for (start, bytes) in pages.iter() {
+                heap.arena.bytes_mut(start as u32, bytes.len()).copy_from_slice(bytes);
+            }
+            heap.arena.bytes_mut(space.top, heap.space.top.saturating_sub(space.top) as usize).fill(0);
+            heap.pages.clone_from(pages);
+            heap.space.clone_from(&space);
+        })
+    }
+
     pub fn used(&self) -> u64 {
         self.space.used - self.space.chunk.len() as u64
     }
@@ -251,7 +274,7 @@ impl Clone for Heap {
         let mut arena = Arena::new().expect("the address space has room for a copy of the heap");
         let written = self.space.top as usize;
         arena.bytes_mut(0, written).copy_from_slice(self.arena.bytes(0, written));
-        Heap { arena, space: self.space.clone() }
+        Heap { arena, space: self.space.clone(), pages: self.pages.clone() }
     }
 }
 

@@ -80,7 +80,7 @@ impl Vm {
             .then(|| if kind.is_some() { self.instruction_cause() } else { self.here(Trigger::Vm) });
         let mut flags = FrameFlags::empty();
         flags.set(FrameFlags::CALLED_BY_VM, kind.is_none());
-        flags.set(FrameFlags::WATCHED, cause.is_some());
+        flags.set(FrameFlags::WATCHED, cause.is_some() || self.may_write_watched_field(method));
         self.thread_mut().frames.push(Frame { method, flags, base, op: form.header });
         if let (Some(cause), true) = (cause, is_reported) {
             self.emit(self.methods[method].class, Detail::Invoke { method, kind, dispatch }, cause);
@@ -110,6 +110,8 @@ impl Vm {
             self.top_mut().flags |= FrameFlags::REPORTED;
             if let Some(probe) = self.methods[method].probe {
                 self.probe_exit(probe, self.slot(0u16), outcome);
+            } else if self.may_write_watched_field(method) {
+                self.report_unsafe_write(method, outcome);
             }
             if self.reports_calls(method) {
                 self.emit(

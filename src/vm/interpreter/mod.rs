@@ -8,6 +8,7 @@
 //! neighbours. The step form has a mark before each instruction. A frame can be moved from either to the other.
 
 mod arithmetic;
+mod call_site;
 mod calls;
 mod dispatch;
 mod frames;
@@ -17,11 +18,14 @@ mod intrinsics;
 mod op;
 mod slow;
 mod translate;
+mod watchpoints;
 
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::call_site::CallSite;
 pub(super) use self::frames::Layout;
 use self::graph::At;
 pub(super) use self::op::{Frame, FrameFlags};
@@ -33,17 +37,60 @@ use crate::vm::event::Site;
 use crate::vm::ids::MethodId;
 use crate::vm::jdk::HIDDEN_ANNOTATIONS;
 use crate::vm::natives::Binding;
+use crate::vm::pages::{Item, Ledger, Pages, Saved, Table, save_fields};
 
 /// The operations of all methods.
 #[derive(Clone)]
 pub struct CodeStore {
-    ops: Vec<Op>,
+    ops: Ops,
     /// One for each operation.
-    positions: Vec<Position>,
+    positions: Table<OpIndex, Position>,
     /// Each switch's keys in order, with the distances to their targets.
     cases: Vec<(i32, i32)>,
     natives: Vec<Binding>,
     layouts: FxHashMap<OpAt, Arc<Layout>>,
+}
+
+/// The fast path writes inline caches without telling anyone, so a checkpoint has to compare.
+#[derive(Clone)]
+struct Ops {
+    all: Vec<Op>,
+    pages: Pages<Op>,
+}
+
+index_vec::define_index_type! { struct OpIndex = u32; MAX_INDEX = u32::MAX as usize; }
+
+impl Item for Op {
+    const PER_PAGE: usize = 128;
+}
+
+impl Item for Position {}
+
+impl Ops {
+    fn save(&mut self, ledger: &Ledger) -> Saved<Ops> {
+        self.pages.catch_up(&self.all, |_| false, ledger);
+        let shared = self.pages.share(ledger);
+        Box::new(move |ops| {
+            let (pages, _) = &shared;
+            ops.all.clear();
+            pages.iter().for_each(|(_, page)| ops.all.extend_from_slice(page));
+            ops.pages.clone_from(pages);
+        })
+    }
+}
+
+impl Deref for Ops {
+    type Target = Vec<Op>;
+
+    fn deref(&self) -> &Vec<Op> {
+        &self.all
+    }
+}
+
+impl DerefMut for Ops {
+    fn deref_mut(&mut self) -> &mut Vec<Op> {
+        &mut self.all
+    }
 }
 
 /// What an operation stands for.
@@ -116,12 +163,16 @@ struct Catch {
 impl CodeStore {
     pub fn new() -> CodeStore {
         CodeStore {
-            ops: vec![Op::trap()],
-            positions: vec![Position { at: At::START, role: Role::Entry }],
+            ops: Ops { all: vec![Op::trap()], pages: Pages::default() },
+            positions: index_vec::index_vec![Position { at: At::START, role: Role::Entry }].into(),
             cases: Vec::new(),
             natives: Vec::new(),
             layouts: FxHashMap::default(),
         }
+    }
+
+    pub(super) fn save(&mut self, ledger: &Ledger) -> Saved<CodeStore> {
+        save_fields!(self, ledger, CodeStore { cloned: cases natives layouts; saved: ops positions; })
     }
 
     /// `None` for a procedure's frame.
@@ -132,7 +183,7 @@ impl CodeStore {
 
     #[inline]
     fn position(&self, op: OpAt) -> Position {
-        self.positions[op.index()]
+        self.positions.raw[op.index()]
     }
 }
 

@@ -104,6 +104,14 @@ impl Op {
     }
 }
 
+impl PartialEq for Op {
+    #[inline]
+    fn eq(&self, other: &Op) -> bool {
+        let fields = |op: &Op| (op.handler as usize, op.a, op.b, op.x, op.y, op.z);
+        fields(self) == fields(other)
+    }
+}
+
 impl OpAt {
     pub fn new(index: usize) -> OpAt {
         OpAt(u32::try_from(index * size_of::<Op>()).expect("the heap runs out long before 4 GiB of code"))

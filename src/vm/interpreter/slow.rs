@@ -179,7 +179,7 @@ impl Vm {
         let field = self.fields[id];
         self.initialize(field.class, Vm::instruction_cause)?;
         let (address, is_read) = (self.static_address(&field), usage == FieldUse::GetStatic);
-        if self.classes[field.class].state == State::Initialized {
+        if self.classes[field.class].state == State::Initialized && !self.watch.fields.contains(&id) {
             let handler = if is_read { handlers::get_static(field.kind) } else { handlers::put_static(field.kind) };
             self.rewrite(Op { handler, x: address, ..op });
         } else if is_read {
@@ -187,7 +187,9 @@ impl Vm {
             self.complete(self.heap.load(address, field.kind));
         } else {
             self.heap.store(address, field.kind, self.slot(op.a));
-            self.fields[id].is_assigned = true;
+            if self.classes[field.class].state != State::Initialized {
+                self.fields[id].is_assigned = true;
+            }
             self.report_access(id, Kinds::WRITE);
             self.advance();
         }
@@ -196,7 +198,7 @@ impl Vm {
 
     fn report_access(&mut self, id: FieldId, kind: Kinds) {
         let field = self.fields[id];
-        if self.wants_for(kind, field.class) {
+        if self.wants_for(kind, field.class) || self.watch.fields.contains(&id) {
             let value = self.observe(self.static_value(id));
             let detail = if kind == Kinds::READ {
                 Detail::Read { field: id, value }
@@ -242,7 +244,12 @@ impl Vm {
         self.check_turn()?;
         let mut method = call.method;
         if kind.has_receiver() {
-            method = self.select(method, call.dispatch, self.slot(op.a))?;
+            let receiver = self.slot(op.a);
+            method = self.select(method, call.dispatch, receiver)?;
+            if matches!(call.dispatch, Dispatch::Vtable(_) | Dispatch::Itable { .. }) {
+                let (x, y) = (self.form(method, Mode::Fast).header.0, self.class_of(receiver).raw());
+                self.rewrite(Op { x, y, ..self.code.ops[self.top().op.index()] });
+            }
         }
         if let Some(appendix) = call.appendix {
             self.set_slot(op.a + self.last_argument(&call), appendix);

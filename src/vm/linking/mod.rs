@@ -13,6 +13,7 @@ pub(super) use self::calls::{Call, Polymorphic, select};
 pub(super) use self::link::Link;
 pub(super) use self::members::FieldUse;
 pub(super) use self::resolve::literal;
+use crate::classfile::PoolIndex;
 use crate::vm::ids::{ClassId, FieldId, MethodId};
 use crate::vm::value::{Ref, Slot};
 
@@ -39,6 +40,15 @@ pub enum Entry {
         method: MethodId,
         appendix: Ref,
     },
+}
+
+/// When an entry was resolved, or failed to be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Resolution {
+    pub index: PoolIndex,
+    /// As an event has them.
+    pub seq: u64,
+    pub tick: u64,
 }
 
 /// How a call finds its method.

@@ -2,7 +2,7 @@
 
 use ustr::ustr;
 
-use super::{Entry, LINKAGE_ERROR};
+use super::{Entry, LINKAGE_ERROR, Resolution};
 use crate::classfile::descriptor::Kind;
 use crate::classfile::{Constant, PoolIndex};
 use crate::vm::Vm;
@@ -94,6 +94,7 @@ impl Vm {
         // The pool shows the latest of an `InvokeDynamic`'s call sites.
         self.classes[class].call_sites.extend(call_site.map(|site| (site, entry)));
         self.set_entry(class, index, entry);
+        self.classes[class].resolutions.push(Resolution { index, seq: self.events.seq(), tick: self.tick });
         if self.wants_for(Kinds::RESOLVE, class) {
             self.emit(class, Detail::Resolve { index, target: entry }, self.resolution_cause(reference));
         }

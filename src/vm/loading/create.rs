@@ -67,6 +67,7 @@ impl Vm {
             nest_host: None,
             nest_error: None,
             pool: Vec::new(),
+            resolutions: Vec::new(),
             call_sites: Default::default(),
             method_types: Default::default(),
             init_error: Ref::NULL,

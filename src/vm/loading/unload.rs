@@ -44,18 +44,23 @@ impl Vm {
 
     pub(in crate::vm) fn unload(&mut self, class_is_live: impl Fn(ClassId) -> bool, is_live: impl Fn(Ref) -> bool) {
         for id in self.classes.indices().filter(|&id| !class_is_live(id)) {
-            let class = &mut self.classes[id];
-            if !std::mem::replace(&mut class.is_unloaded, true) {
+            if !self.classes[id].is_unloaded {
+                let class = &mut self.classes[id];
+                class.is_unloaded = true;
                 (class.mirror, class.init_error, class.pool, class.call_sites, class.method_types) = Default::default();
                 if class.shape == Shape::Instance && class.state != State::Refused {
                     self.emit(id, Detail::Unload, Cause { trigger: Trigger::Collection, site: None });
                 }
             }
         }
-        self.modules.iter_mut().filter(|module| !is_live(module.object)).for_each(|module| module.object = Ref::NULL);
-        let gone =
-            self.loaders.iter_mut().filter(|loader| !is_live(loader.object)).map(|loader| loader.object = Ref::NULL);
-        if gone.count() > 0 {
+        for id in self.modules.indices() {
+            if !is_live(self.modules[id].object) {
+                self.modules[id].object = Ref::NULL;
+            }
+        }
+        let gone = Vec::from_iter(self.loaders.indices().filter(|&id| !is_live(self.loaders[id].object)));
+        gone.iter().for_each(|&id| self.loaders[id].object = Ref::NULL);
+        if !gone.is_empty() {
             self.constraints.forget(|loader| self.loaders[loader].is_collected());
         }
     }

@@ -1,6 +1,6 @@
 //! Starting, interrupting and ending threads, and keeping their `java.lang.Thread`s informed.
 
-use super::{Blocker, StackLimits, Status, Thread};
+use super::{Blocker, Origin, StackLimits, Status, Thread};
 use crate::vm::Vm;
 use crate::vm::ids::ThreadId;
 use crate::vm::interpreter::FrameFlags;
@@ -33,7 +33,12 @@ impl Vm {
         if self.threads.len() >= MOST_THREADS {
             return Err(self.out_of_memory("unable to create native thread"));
         }
+        let origin = self.threads.get(self.current).map(|starter| {
+            let stack = self.events.intern_stack(starter.frames.iter().filter_map(|frame| self.code.site(frame)));
+            Origin { thread: self.current, seq: self.events.seq(), tick: self.tick, stack }
+        });
         let mut thread = Thread {
+            origin,
             object: Ref::NULL,
             status: Status::Ready,
             is_daemon: false,

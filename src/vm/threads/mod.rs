@@ -11,7 +11,7 @@ pub(super) use monitors::LockWord;
 pub(super) use scheduler::Scheduler;
 
 use crate::vm::Vm;
-use crate::vm::ids::{ClassId, ThreadId};
+use crate::vm::ids::{ClassId, StackId, ThreadId};
 use crate::vm::interpreter::{Frame, FrameFlags};
 use crate::vm::loading::OpenRequest;
 use crate::vm::procedure::{Activity, Outcome, Procedure};
@@ -23,6 +23,8 @@ pub struct Thread {
     pub object: Ref,
     pub status: Status,
     pub is_daemon: bool,
+    /// `None` for the main thread.
+    pub origin: Option<Origin>,
     /// If it runs a continuation, which for a program means that it is a virtual thread.
     pub fiber: Option<Fiber>,
     /// The fiber that it is the carrier of.
@@ -45,6 +47,15 @@ pub struct Thread {
     /// For the JDKs that do not keep it in a field.
     is_interrupted: bool,
     pub(super) scoped_value_cache: Ref,
+}
+
+/// Where a thread was started, as an event would tell it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Origin {
+    pub thread: ThreadId,
+    pub seq: u64,
+    pub tick: u64,
+    pub stack: Option<StackId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
