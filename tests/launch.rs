@@ -4,6 +4,7 @@ mod support;
 
 mod launch {
     mod options;
+    mod running;
     mod samples;
     mod sources;
 }

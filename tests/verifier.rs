@@ -13,5 +13,6 @@ mod support;
 mod verifier {
     mod differential;
     mod jdk_classes;
+    mod mutants;
     mod world;
 }

@@ -136,3 +136,17 @@ fn usual_places() -> impl Iterator<Item = PathBuf> {
     let home = env::home_dir().unwrap_or_default();
     USUAL_PLACES.iter().map(move |place| home.join(place)).filter(|place| place.is_absolute())
 }
+
+/// JDK 8's `sun.boot.class.path`. Vendors add to it, and only HotSpot's library has the list, with `%` for `java.home`.
+pub fn standard_boot_path(java_home: &Path) -> Vec<PathBuf> {
+    const START: &str = "%/lib/resources.jar:%/lib/rt.jar";
+    const USUAL_REST: &str = ":%/lib/sunrsasign.jar:%/lib/jsse.jar:%/lib/jce.jar:%/lib/charsets.jar:%/lib/jfr.jar:%/classes";
+    let files = walkdir::WalkDir::new(java_home.join("lib")).max_depth(3).sort_by_file_name().into_iter().flatten();
+    let rest = files.filter(|file| file.path().file_stem().is_some_and(|stem| stem == "libjvm")).find_map(|library| {
+        let bytes = super::map(library.path()).ok()?;
+        let rest = &bytes[memchr::memmem::find(&bytes, START.as_bytes())? + START.len()..];
+        Some(std::ffi::CStr::from_bytes_until_nul(rest).ok()?.to_str().ok()?.to_owned())
+    });
+    let list = format!("{START}{}", rest.as_deref().unwrap_or(USUAL_REST));
+    list.split(':').map(|entry| java_home.join(entry.trim_start_matches("%/"))).collect()
+}

@@ -14,7 +14,7 @@ use bytes::Bytes;
 
 pub use container::Container;
 pub use error::Error;
-pub use jdk::Jdk;
+pub use jdk::{Jdk, standard_boot_path};
 pub use jimage::JImage;
 
 /// The most that one entry of a folder or jar, or one compressed resource of an image, may hold: 256 MiB.

@@ -170,14 +170,19 @@ impl<'a> Options<'a> {
         for selection in selections.split(',') {
             let (tags, level) = selection.split_once('=').unwrap_or((selection, "info"));
             let is_on = matches!(level, "info" | "debug" | "trace") && tags != "disable";
-            let is_exact = matches!(tags, "class+load" | "load+class");
-            if to_stdout && (is_exact || matches!(tags, "class+load*" | "class*" | "all" | "" | "disable")) {
-                self.config.log_class_loads = is_on;
+            let config = &mut self.config;
+            let mut is_exact = false;
+            for (tag, logs) in [("load", &mut config.log_class_loads), ("unload", &mut config.log_class_unloads)] {
+                let names_it = |tags: &str| [("class", tag), (tag, "class")].map(Some).contains(&tags.split_once('+'));
+                is_exact |= names_it(tags);
+                if to_stdout && (names_it(tags.trim_end_matches('*')) || matches!(tags, "class*" | "all" | "" | "disable")) {
+                    *logs = is_on;
+                }
             }
-            is_honoured &= !is_on || is_exact && level == "info";
+is_honoured &= !is_on || is_exact && level == "info";
         }
         if !is_honoured {
-            self.notes.push(format!("{option}: classwalk logs only class+load, in the default form, on stdout"));
+            self.notes.push(format!("{option}: classwalk logs only class+load and class+unload, in the default form, on stdout"));
         }
     }
 
@@ -243,7 +248,7 @@ impl<'a> Options<'a> {
             config.stack_size = Some(size);
         } else {
             match option {
-                "-verbose" | "-verbose:class" => config.log_class_loads = true,
+                "-verbose" | "-verbose:class" => (config.log_class_loads, config.log_class_unloads) = (true, true),
                 "-Xnoclassgc" => config.keep_classes = true,
                 "-Xverify" | "-Xverify:all" => config.verify = Verify::All,
                 "-Xverify:remote" => config.verify = Verify::Remote,
@@ -265,7 +270,8 @@ impl<'a> Options<'a> {
             ("-XX:+BytecodeVerificationLocal", _) => config.verify = Verify::All,
             ("-XX:-ClassUnloading", _) => config.keep_classes = true,
             ("-XX:+TraceClassLoading", _) => config.log_class_loads = true,
-            ("-XX:ThreadStackSize", _) => config.stack_size = size.map(|kibibytes| kibibytes.saturating_mul(1024)),
+            ("-XX:+TraceClassUnloading", _) => config.log_class_unloads = true,
+("-XX:ThreadStackSize", _) => config.stack_size = size.map(|kibibytes| kibibytes.saturating_mul(1024)),
             ("-XX:MaxDirectMemorySize", Some(size)) => self.set("sun.nio.MaxDirectMemorySize", &size.to_string()),
             ("--illegal-access", _) if version < 17 => self.set("jdk.module.illegalAccess", value),
             ("--sun-misc-unsafe-memory-access", _) => self.set("sun.misc.unsafe.memory.access", value),

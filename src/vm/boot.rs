@@ -35,6 +35,7 @@ const BOOT: &[Line] = &[
         for name in ["java/lang/Object", "java/lang/String", "java/lang/Class", "java/lang/Cloneable"] {
             vm.boot_class(name)?;
         }
+        vm.known.boolean_array = vm.array_class(ClassId::primitive(Kind::Boolean));
         initialize(vm, &["java/lang/Object", "java/lang/String"])?;
         vm.set_static(vm.known.string, "COMPACT_STRINGS", true);
         initialize(vm, &[SYSTEM, "java/lang/Class", THREAD_GROUP])

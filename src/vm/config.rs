@@ -27,7 +27,9 @@ pub struct Config {
     pub keep_classes: bool,
     /// `-verbose:class` or `-Xlog:class+load`.
     pub log_class_loads: bool,
-    /// Picks the thread schedule.
+    /// `-verbose:class` or `-Xlog:class+unload`.
+pub log_class_unloads: bool,
+/// Picks the thread schedule.
     pub seed: u64,
 }
 

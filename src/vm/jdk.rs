@@ -4,7 +4,7 @@ use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::class::Strength;
 use crate::vm::heap::StringLayout;
-use crate::vm::ids::ClassId;
+use crate::vm::ids::{ClassId, FieldId};
 use crate::vm::loading::Probe;
 
 pub const LAUNCHER_HELPER: &str = "sun/launcher/LauncherHelper";
@@ -29,7 +29,10 @@ pub struct Known {
     pub class_loader: ClassId,
     pub cloneable: ClassId,
     pub serializable: ClassId,
+    pub boolean_array: ClassId,
     pub string_layout: StringLayout,
+    /// `System.security`, until JDK 24.
+    pub security_manager: Option<FieldId>,
     /// `Reference.referent`.
     pub referent: u32,
     /// `MethodHandle.form`.
@@ -56,6 +59,10 @@ impl Vm {
                 known.string = class;
                 known.string_layout =
                     StringLayout { value: required("value"), coder: offset("coder"), hash: required("hash") };
+            }
+            "java/lang/System" => {
+                known.security_manager =
+                    self.classes[class].fields().find(|&field| self.fields[field].name == "security")
             }
             "java/lang/ref/Reference" => known.referent = required("referent"),
             METHOD_HANDLE => known.form = required("form"),

@@ -76,6 +76,10 @@ pub struct Vm {
     constraints: Constraints,
     /// The places from which step 3 has been reported for a class.
     reentries: FxHashSet<(Site, ClassId)>,
+    /// The entries of pools through which a virtual call has succeeded.
+    called_entries: FxHashSet<(ClassId, [u8; 2])>,
+    /// The classes that the security manager has let the code of another use.
+    permitted_uses: FxHashSet<(ClassId, ClassId)>,
     /// The methods made for each descriptor with which a signature-polymorphic one is called.
     specializations: FxHashMap<(MethodId, Ustr), MethodId>,
     known: jdk::Known,
@@ -115,6 +119,8 @@ impl Vm {
             boot_path: BootPath::open(&config)?,
             constraints: Constraints::default(),
             reentries: FxHashSet::default(),
+            called_entries: FxHashSet::default(),
+            permitted_uses: FxHashSet::default(),
             specializations: FxHashMap::default(),
             known: jdk::Known::default(),
             natives: natives::State::default(),

@@ -119,14 +119,14 @@ impl Case {
 
 impl Unit {
     fn add_those_used(&mut self, shared: &[(String, String)]) {
-        for (name, source) in shared.iter().filter(|_| self.files.contains_key("Main.java")).collect::<Vec<_>>() {
-            if String::from_utf8_lossy(&self.files["Main.java"]).contains(name.as_str()) {
+        for (name, source) in shared {
+            if self.files.values().any(|file| memchr::memmem::find(file, name.as_bytes()).is_some()) {
                 self.files.entry(format!("{name}.java")).or_insert_with(|| source.clone().into());
             }
         }
     }
 
-    fn build(&self, folder: &Path, release: u32) {
+fn build(&self, folder: &Path, release: u32) {
         let (sources, classes) = (tempfile::tempdir().unwrap(), folder.join(self.name.replace(".jar", ".jar.d")));
         fs::create_dir(&classes).unwrap();
         let mut java = Vec::new();

@@ -98,9 +98,9 @@ fn each_trigger_is_named_and_nothing_else_initialises() {
         let records = records(command);
         let text = |record: &'_ Value, key| record[key].as_str().unwrap().to_owned();
         let runs = records.iter().filter(|record| record["step"] == 8);
-        let mut runs =
+        let runs =
             Vec::from_iter(runs.map(|record| format!("{}: {}", text(record, "class"), text(record, "cause"))));
-        let mut expected = [
+        let expected = [
             "Main: main class",
             "Made: new at Main.main line 4",
             "Read: getstatic at Main.main line 5",
@@ -114,11 +114,6 @@ fn each_trigger_is_named_and_nothing_else_initialises() {
             "Child: new at Main.main line 11",
             "Owner: getstatic at Main.main line 14",
         ];
-        // There the handle initialises its class through a `ClassValue`, which is what the cause names.
-        if jdk.version < 21 {
-            runs.iter_mut().filter(|run| run.starts_with("Handled: ")).for_each(|run| run.truncate("Handled".len()));
-            expected.iter_mut().filter(|run| run.starts_with("Handled: ")).for_each(|run| *run = "Handled");
-        }
         assert_eq!(runs, expected, "JDK {}", jdk.version);
         for (class, cause) in [
             ("Narrow", Some("needed to verify Main.widen")),

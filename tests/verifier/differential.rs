@@ -56,7 +56,7 @@ fn only_the_extension_loader_may_use_any_name() {
         let java =
             |options: &[&str]| support::run(Command::new(jdk.tool("java")).current_dir(&folder).args(options).arg("A"));
         let rules = Rules { java_version: jdk.version, enable_preview: false, strict: true };
-        let rejection = format::parse(bytes.clone().into(), Some("A"), rules).unwrap_err();
+        let rejection = format::parse(bytes.clone().into(), Some("A"), rules).unwrap_err().rejection;
         assert!(java(&["-cp", "classes"]).stderr.contains(&rejection.message));
         assert!(format::parse_trusted(bytes.into(), Some("A"), rules).is_ok());
         if jdk.version == 8 {
@@ -106,7 +106,7 @@ fn verdict(world: &World, case: &Case, theirs: &str) -> Option<String> {
     let mut file = match format::parse(case.bytes.clone().into(), Some(&case.name), world.rules) {
         Ok(file) if reflection_loads_classes(&file) => return None,
         Ok(file) => file,
-        Err(rejection) => return Some(refusal(rejection)),
+        Err(malformed) => return Some(refusal(malformed.rejection)),
     };
     let in_order = |seed| {
         fastrand::Rng::with_seed(seed).shuffle(&mut file.methods);

@@ -13,7 +13,9 @@ fn the_classes_of_each_jdk_pass() {
         let world = World::new(jdk);
         for name in world.library.sample(3, scaled(2000)) {
             let file = format::parse(world.library.read(name).unwrap(), Some(name), world.rules);
-            if let Err(rejection) = file.and_then(|file| world.verify(&file, true)) {
+            if let Err(rejection) =
+                file.map_err(|malformed| malformed.rejection).and_then(|file| world.verify(&file, true))
+            {
                 refusals.push(format!("{name} of JDK {}: {rejection:?}", jdk.version));
             }
         }

@@ -7,6 +7,7 @@ use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::event::Site;
 use crate::vm::ids::{ClassId, MethodId};
+use crate::vm::loading::Module;
 use crate::vm::value::Ref;
 
 /// HotSpot's `MaxJavaStackTraceDepth`.
@@ -91,6 +92,23 @@ impl Vm {
         }
     }
 
+    /// As HotSpot prints a frame when no Java code can.
+    fn trace_line(&self, site: Site) -> String {
+        let (method, class) = (&self.methods[site.method], self.owner(site.method));
+        let module = match &self.modules[class.module] {
+            Module { name: Some(name), version, .. } if self.version() > 8 => {
+                format!("{name}{}/", version.map(|version| format!("@{version}")).unwrap_or_default())
+            }
+            _ => String::new(),
+        };
+        let place = match (class.file.text_attribute(class.file.attributes, "SourceFile"), self.line(site)) {
+            _ if method.is_native() => "Native Method".to_owned(),
+            (Some(file), Some(line)) => format!("{file}:{line}"),
+            (file, _) => file.map_or("Unknown Source".to_owned(), String::from),
+        };
+        format!("{}.{}({module}{place})", class.binary_name(), method.name)
+    }
+
     /// An exception's class and message.
     pub fn summary(&self, exception: Ref) -> String {
         let class = self.classes[self.class_of(exception)].binary_name();
@@ -108,14 +126,8 @@ impl Vm {
         for (index, exception) in std::iter::successors(Some(exception), cause_of).take(MOST_CAUSES).enumerate() {
             let _ = writeln!(report, "{}{}", if index == 0 { "" } else { "Caused by: " }, self.summary(exception));
             for site in self.backtrace_sites(self.get(exception, "backtrace")) {
-                let line = self.line(site).map(|line| format!(":{line}")).unwrap_or_default();
-                let _ = writeln!(
-                    report,
-                    "\tat {}.{}{line}",
-                    self.owner(site.method).binary_name(),
-                    self.methods[site.method].name
-                );
-            }
+                let _ = writeln!(report, "\tat {}", self.trace_line(site));
+}
         }
         report
     }

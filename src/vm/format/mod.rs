@@ -36,6 +36,14 @@ pub struct Rejection {
     pub message: String,
 }
 
+/// A file that fails the checks.
+#[derive(Debug)]
+pub struct Malformed {
+    pub rejection: Rejection,
+    /// As much as could be parsed. Its interfaces are those that HotSpot loads before it meets the defect.
+    pub file: ClassFile,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Rules {
     pub java_version: u32,
@@ -49,17 +57,17 @@ pub struct Rules {
 ///
 /// Whatever the rules, success means that the pool yields the names of the class, its superclass (none for `Object`
 /// only) and its interfaces, and each member's name and descriptor.
-pub fn parse(bytes: Bytes, expected_name: Option<&str>, rules: Rules) -> Result<ClassFile, Rejection> {
+pub fn parse(bytes: Bytes, expected_name: Option<&str>, rules: Rules) -> Result<ClassFile, Box<Malformed>> {
     parse_with(bytes, expected_name, rules, rules.strict)
 }
 
 /// As [`parse`], for the platform (or extension) loader, whose classes HotSpot lets give classes, fields and methods any
 /// names. The application loader has no such privilege.
-pub fn parse_trusted(bytes: Bytes, expected_name: Option<&str>, rules: Rules) -> Result<ClassFile, Rejection> {
+pub fn parse_trusted(bytes: Bytes, expected_name: Option<&str>, rules: Rules) -> Result<ClassFile, Box<Malformed>> {
     parse_with(bytes, expected_name, rules, false)
 }
 
-fn parse_with(bytes: Bytes, name: Option<&str>, rules: Rules, checks_names: bool) -> Result<ClassFile, Rejection> {
+fn parse_with(bytes: Bytes, name: Option<&str>, rules: Rules, checks_names: bool) -> Result<ClassFile, Box<Malformed>> {
     let (mut file, error) = ClassFile::parse_partly(bytes);
     file.has_short_code_sizes &= rules.java_version < 14;
     let mut checker = Checker {
@@ -71,15 +79,18 @@ fn parse_with(bytes: Bytes, name: Option<&str>, rules: Rules, checks_names: bool
         r: Reader::new(&file.bytes),
         ignored_length: None,
         highest_bootstrap_index: None,
+        interfaces: Vec::new(),
     };
-    checker.check(name, error).map_err(|rejection| *rejection)?;
-    if let Some((place, length)) = checker.ignored_length {
+    let mut outcome = checker.check(name, error);
+    if let (Ok(()), Some((place, length))) = (&outcome, checker.ignored_length) {
         let mut repaired = file.bytes.to_vec();
         repaired[place.range()].copy_from_slice(&length.to_be_bytes());
         return parse_with(repaired.into(), name, rules, checks_names);
     }
-    error.map_or(Ok(()), |error| checker.structural(error)).map_err(|rejection| *rejection)?;
-    Ok(file)
+    outcome = outcome.and_then(|()| error.map_or(Ok(()), |error| checker.structural(error)));
+    let Err(rejection) = outcome else { return Ok(file) };
+    file.interfaces = checker.interfaces;
+    Err(Box::new(Malformed { rejection: *rejection, file }))
 }
 
 type Outcome<T = ()> = Result<T, Box<Rejection>>;
@@ -114,6 +125,8 @@ struct Checker<'a> {
     /// Where an attribute's length is wrong and HotSpot does not mind, and what our parser needs it to be.
     ignored_length: Option<(Span, u32)>,
     highest_bootstrap_index: Option<u16>,
+    /// Those that have passed.
+    interfaces: Vec<PoolIndex>,
 }
 
 /// Fails with a `ClassFormatError` whose message goes on "in class file" and the class's name.
@@ -223,6 +236,7 @@ impl<'a> Checker<'a> {
             require!(self, name.is_some(), "Interface name has bad constant pool index {}", index.0);
             require!(self, !name.is_some_and(is_array), "Bad interface name");
             names.extend(name.filter(|_| self.rules.strict));
+            self.interfaces.push(index);
         }
         match first_repeat(names) {
             Some(name) => self.in_class_file(format_args!("Duplicate interface name \"{}\"", mutf8::to_name(name))),

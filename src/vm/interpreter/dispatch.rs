@@ -12,6 +12,7 @@
 
 use index_vec::IndexSlice;
 
+use super::Guarded;
 use super::op::{Frame, FrameFlags, Op, OpAt};
 use crate::vm::Vm;
 use crate::vm::class::{Classes, Method};
@@ -31,6 +32,7 @@ pub struct Leaf<'a> {
     pub methods: &'a IndexSlice<MethodId, [Method]>,
     pub known: &'a Known,
     pub cases: &'a [(i32, i32)],
+    pub guarded: &'a [Guarded],
     pub thread: ThreadId,
     pub thread_object: Ref,
 }
@@ -231,6 +233,7 @@ impl Vm {
                     methods: &self.methods,
                     known: &self.known,
                     cases: &self.code.cases,
+                    guarded: &self.code.guarded,
                     thread: self.current,
                     thread_object: thread.acting_as,
                 },

@@ -1,7 +1,8 @@
 //! Handlers for moves, the heap, monitors and calls.
 
+use super::Guarded;
 use super::dispatch::{Cpu, Handler, Leaf, handler};
-use super::op::OpAt;
+use super::op::{Op, OpAt};
 use crate::classfile::descriptor::Kind;
 use crate::vm::class::is_subtype;
 use crate::vm::heap::{LENGTH, LOCK, Stored, array_size, element_offset};
@@ -128,6 +129,14 @@ pub fn array_store(kind: Kind) -> Handler {
             }
             cpu.memory.write(address, value);
             cpu.next();
+        }),
+        // `y` is the class `boolean[]`, whose elements keep only the lowest bit.
+        Kind::Byte => with_element::<i8>(|cpu, array, address| {
+            if cpu.memory.read::<u32>(array.0) == cpu.op().y {
+                store::<u8>(cpu, array, address)
+            } else {
+                store::<i8>(cpu, array, address)
+            }
         }),
         _ => with_stored_type!(kind, T => with_element::<T>(store::<T>)),
     }
@@ -267,25 +276,36 @@ pub fn call_with_appendix() -> Handler {
 /// `x` is the header for receivers of class `y`. Others look in slot `b` of their vtable, or of their itable's row for
 /// the interface `z`.
 pub fn call_virtual(through_interface: bool) -> Handler {
-    fn of(dispatch: impl Fn(u16, u32) -> Dispatch + Copy) -> Handler {
-        handler(move |mut cpu| {
-            let class: u32 = cpu.memory.read(cpu.get::<Ref>(cpu.op().a).0);
-            if class != cpu.op().y {
-                let dispatch = dispatch(cpu.op().b, cpu.op().z);
-                let leaf = cpu.leaf();
-                let selected = select(leaf.classes, dispatch, ClassId::from_raw_unchecked(class));
-                let Some(entry) = selected.and_then(|method| entry_of(leaf, method)) else { return cpu.slow() };
-                (cpu.op_mut().x, cpu.op_mut().y) = (entry.0, class);
-            }
-            let entry = OpAt(cpu.op().x);
-            cpu.call(entry);
-        })
-    }
     if through_interface {
-        of(|slot, interface| Dispatch::Itable { interface: ClassId::from_raw_unchecked(interface), slot })
+        cached_call(|leaf, op, class| {
+            select(leaf.classes, Dispatch::Itable { interface: ClassId::from_raw_unchecked(op.z), slot: op.b }, class)
+        })
     } else {
-        of(|slot, _| Dispatch::Vtable(slot.into()))
+        cached_call(|leaf, op, class| select(leaf.classes, Dispatch::Vtable(op.b.into()), class))
     }
+}
+
+/// As `call_virtual`, for the guarded call with index `z`.
+pub fn call_guarded() -> Handler {
+    cached_call(|leaf, op, class| {
+        let Guarded { interface, method, dispatch } = leaf.guarded[op.z as usize];
+        leaf.classes.get(class)?.all_interfaces.contains(&interface).then_some(())?;
+        if dispatch == Dispatch::Direct { Some(method) } else { select(leaf.classes, dispatch, class) }
+    })
+}
+
+fn cached_call(choose: impl Fn(&Leaf, Op, ClassId) -> Option<MethodId> + Copy) -> Handler {
+    handler(move |mut cpu| {
+        let class: u32 = cpu.memory.read(cpu.get::<Ref>(cpu.op().a).0);
+        if class != cpu.op().y {
+            let (op, leaf) = (*cpu.op(), cpu.leaf());
+            let chosen = choose(leaf, op, ClassId::from_raw_unchecked(class));
+            let Some(entry) = chosen.and_then(|method| entry_of(leaf, method)) else { return cpu.slow() };
+            (cpu.op_mut().x, cpu.op_mut().y) = (entry.0, class);
+        }
+        let entry = OpAt(cpu.op().x);
+        cpu.call(entry);
+    })
 }
 
 #[inline(always)]

@@ -34,8 +34,9 @@ use self::translate::Translation;
 use crate::classfile::{PoolIndex, Span};
 use crate::vm::Vm;
 use crate::vm::event::Site;
-use crate::vm::ids::MethodId;
+use crate::vm::ids::{ClassId, MethodId};
 use crate::vm::jdk::HIDDEN_ANNOTATIONS;
+use crate::vm::linking::Dispatch;
 use crate::vm::natives::Binding;
 use crate::vm::pages::{Item, Ledger, Pages, Saved, Table, save_fields};
 
@@ -47,6 +48,8 @@ pub struct CodeStore {
     positions: Table<OpIndex, Position>,
     /// Each switch's keys in order, with the distances to their targets.
     cases: Vec<(i32, i32)>,
+    guarded: Vec<Guarded>,
+    guarded_indices: FxHashMap<Guarded, u32>,
     natives: Vec<Binding>,
     layouts: FxHashMap<OpAt, Arc<Layout>>,
 }
@@ -91,6 +94,14 @@ impl DerefMut for Ops {
     fn deref_mut(&mut self) -> &mut Vec<Op> {
         &mut self.all
     }
+}
+
+/// A call whose receiver must implement an interface, where the way to its method does not show that.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Guarded {
+    interface: ClassId,
+    method: MethodId,
+    dispatch: Dispatch,
 }
 
 /// What an operation stands for.
@@ -166,13 +177,15 @@ impl CodeStore {
             ops: Ops { all: vec![Op::trap()], pages: Pages::default() },
             positions: index_vec::index_vec![Position { at: At::START, role: Role::Entry }].into(),
             cases: Vec::new(),
+            guarded: Vec::new(),
+            guarded_indices: FxHashMap::default(),
             natives: Vec::new(),
             layouts: FxHashMap::default(),
         }
     }
 
     pub(super) fn save(&mut self, ledger: &Ledger) -> Saved<CodeStore> {
-        save_fields!(self, ledger, CodeStore { cloned: cases natives layouts; saved: ops positions; })
+        save_fields!(self, ledger, CodeStore { cloned: cases guarded guarded_indices natives layouts; saved: ops positions; })
     }
 
     /// `None` for a procedure's frame.

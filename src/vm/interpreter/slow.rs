@@ -3,7 +3,7 @@
 use super::dispatch::Handler;
 use super::handlers::{self, NO_CLASS};
 use super::op::Op;
-use super::{Mode, Role, intrinsics};
+use super::{Guarded, Mode, Role, intrinsics};
 use crate::classfile::PoolIndex;
 use crate::classfile::descriptor::Kind;
 use crate::classfile::instruction::{Instruction, InvokeKind, Operation};
@@ -167,8 +167,8 @@ impl Vm {
         handler: fn(Kind) -> Handler,
     ) -> Flow<()> {
         let field = self.resolve_field_for(site.method, index, usage)?;
-        self.slot::<Ref>(op.b).non_null().ok_or_else(|| self.null_pointer())?;
-        let field = self.fields[field];
+        self.constrain_field(site.method, field)?;
+self.slot::<Ref>(op.b).non_null().ok_or_else(|| self.null_pointer())?; let field = self.fields[field];
         self.rewrite(Op { handler: handler(field.kind), x: field.offset, ..op });
         Ok(())
     }
@@ -177,7 +177,7 @@ impl Vm {
     fn access_static(&mut self, site: Site, index: PoolIndex, op: Op, usage: FieldUse) -> Flow<()> {
         let id = self.resolve_field_for(site.method, index, usage)?;
         let field = self.fields[id];
-        self.initialize(field.class, Vm::instruction_cause)?;
+        self.initialize(field.class, Vm::instruction_cause)?; self.constrain_field(site.method, id)?;
         let (address, is_read) = (self.static_address(&field), usage == FieldUse::GetStatic);
         if self.classes[field.class].state == State::Initialized && !self.watch.fields.contains(&id) {
             let handler = if is_read { handlers::get_static(field.kind) } else { handlers::put_static(field.kind) };
@@ -237,21 +237,17 @@ impl Vm {
         if needs_class {
             self.initialize(owner, Vm::instruction_cause)?;
         }
+        self.check_turn()?;
+        let receiver = kind.has_receiver().then(|| self.slot::<Ref>(op.a));
+        let method = receiver.map_or(Ok(call.method), |receiver| self.select_for(site, kind, &call, receiver))?;
         if !needs_class || self.classes[owner].state == State::Initialized {
-            let op = self.call_op(&call, kind, op.a);
+            let mut op = self.call_op(&call, kind, op.a);
+            if let Some(receiver) = receiver.filter(|_| matches!(call.dispatch, Dispatch::Vtable(_) | Dispatch::Itable { .. })) {
+                (op.x, op.y) = (self.form(method, Mode::Fast).header.0, self.class_of(receiver).raw());
+            }
             self.rewrite(op);
         }
-        self.check_turn()?;
-        let mut method = call.method;
-        if kind.has_receiver() {
-            let receiver = self.slot(op.a);
-            method = self.select(method, call.dispatch, receiver)?;
-            if matches!(call.dispatch, Dispatch::Vtable(_) | Dispatch::Itable { .. }) {
-                let (x, y) = (self.form(method, Mode::Fast).header.0, self.class_of(receiver).raw());
-                self.rewrite(Op { x, y, ..self.code.ops[self.top().op.index()] });
-            }
-        }
-        if let Some(appendix) = call.appendix {
+if let Some(appendix) = call.appendix {
             self.set_slot(op.a + self.last_argument(&call), appendix);
         }
         self.tick += 1;
@@ -266,6 +262,14 @@ impl Vm {
         let with = |handler| Op { a, y: NO_CLASS, ..Op::new(handler) };
         if let Some(polymorphic) = self.methods[call.method].polymorphic {
             return Op { b: self.last_argument(call), ..with(handlers::call_through_handle(polymorphic)) };
+        }
+        if let Some(interface) = call.interface {
+            let (guarded, code) = (Guarded { interface, method: call.method, dispatch: call.dispatch }, &mut self.code);
+            let z = *code.guarded_indices.entry(guarded).or_insert_with(|| {
+                code.guarded.push(guarded);
+                code.guarded.len() as u32 - 1
+            });
+            return Op { z, ..with(handlers::call_guarded()) };
         }
         match call.dispatch {
             Dispatch::Vtable(slot) => {

@@ -13,7 +13,7 @@ use crate::classfile::descriptor::Kind;
 use crate::classfile::instruction::{Arithmetic, Condition, Instruction, Operation, Switch};
 use crate::classfile::{Access, Span};
 use crate::vm::Vm;
-use crate::vm::ids::MethodId;
+use crate::vm::ids::{ClassId, MethodId};
 use crate::vm::value::Slot;
 
 /// Above the operand stack: for an appendix, a swap or a native's result.
@@ -68,6 +68,7 @@ struct Translator {
     jumps: Vec<(usize, Option<usize>, At)>,
     tests: Vec<Test>,
     first_case: usize,
+    boolean_array: ClassId,
 }
 
 impl Vm {
@@ -85,6 +86,7 @@ impl Vm {
             jumps: Vec::new(),
             tests: Vec::new(),
             first_case: self.code.cases.len(),
+            boolean_array: self.known.boolean_array,
         };
         if let Err(flaw) = translator.method(self, id, asked_about) {
             translator.out = Translation {
@@ -260,7 +262,8 @@ impl Translator {
             O::ArrayLoad(kind) => Some(self.on_two(handlers::array_load(kind), first, 1)),
             O::ArrayStore(kind) => {
                 let op = self.on_two(handlers::array_store(kind), first, 1);
-                Some(Op { a: self.read(first + 2), y: NO_CLASS, ..op })
+                let y = if kind == Kind::Reference { NO_CLASS } else { self.boolean_array.raw() };
+                Some(Op { a: self.read(first + 2), y, ..op })
             }
             O::Binary(kind, arithmetic) => Some(self.binary(kind, arithmetic, first)),
             O::Negate(kind) => Some(self.on_one(arithmetic::negate(kind), first)),

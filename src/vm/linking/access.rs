@@ -58,7 +58,7 @@ impl Vm {
     }
 
     pub(in crate::vm) fn check_class_access(&self, from: ClassId, to: ClassId) -> Flow<()> {
-        let element = std::iter::successors(Some(to), |&class| self.classes[class].component()).last().unwrap_or(to);
+        let element = self.element_class(to);
         let names = || [element, from].map(|class| self.classes[class].binary_name());
         let message = match self.barrier(from, element).filter(|_| self.classes[element].shape == Shape::Instance) {
             None => return Ok(()),
@@ -76,6 +76,44 @@ impl Vm {
             }
         };
         Err(self.error(ILLEGAL_ACCESS, message))
+    }
+
+    /// Where there is one, it may keep the code of a protection domain from a package that the loader does give.
+    pub(super) fn ask_security_manager(&mut self, from: ClassId, to: ClassId) -> Flow<()> {
+        let element = self.element_class(to);
+        if !self.has_security_manager()
+            || self.classes[element].shape != Shape::Instance
+            || self.permitted_uses.contains(&(from, element))
+        {
+            return Ok(());
+        }
+        let loader = self.loaders[self.classes[from].loader].object;
+        let domain: Ref = self.get(self.classes[from].mirror, "protectionDomain");
+        let is_own_domain = self.version() < 21 && domain == self.get(self.classes[element].mirror, "protectionDomain");
+if loader.is_null() || domain.is_null() || is_own_domain {
+            return Ok(());
+        }
+        let check = ("checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
+        let call = self.virtual_call(
+            self.known.class_loader,
+            check,
+            loader,
+            &[self.classes[element].mirror.into(), domain.into()],
+        )?;
+        Err(call
+            .then(move |vm, outcome| {
+                vm.permitted_uses.extend(outcome.map(|_| Some((from, element)))?);
+                Ok(Slot::VOID)
+            })
+            .nested())
+    }
+
+    fn has_security_manager(&self) -> bool {
+        self.known.security_manager.is_some_and(|field| self.static_value(field).object().is_some())
+    }
+
+    fn element_class(&self, class: ClassId) -> ClassId {
+        std::iter::successors(Some(class), |&class| self.classes[class].component()).last().unwrap_or(class)
     }
 
     pub(in crate::vm) fn check_supertype_access(&self, class: ClassId, supertype: ClassId) -> Flow<()> {
@@ -156,7 +194,8 @@ impl Vm {
             loaded.map_err(|load| load.then(move |vm, outcome| vm.finish_loading_host(id, name, outcome)).nested())?;
         let Entry::Class(host) = loaded else { return Err(self.wrong_constant(id, index)) };
         let (claimed, member) = (&self.classes[host], &self.classes[id]);
-        let listed = claimed.file.index_list(claimed.file.attributes, "NestMembers").unwrap_or_default();
+        let listed = claimed.file.index_list(claimed.file.attributes, "NestMembers").ok();
+        let listed = listed.filter(|_| claimed.file.major_version >= FIRST_WITH_NESTS).unwrap_or_default();
         let flaw = if !claimed.shares_package_with(member) {
             Some("types are in different packages")
         } else {

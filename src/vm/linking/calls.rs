@@ -23,6 +23,8 @@ pub struct Call {
     pub method: MethodId,
     pub dispatch: Dispatch,
     pub appendix: Option<Ref>,
+    /// What the receiver must implement, unless the dispatch sees to that.
+    pub interface: Option<ClassId>,
 }
 
 /// The methods of `MethodHandle` that the VM supplies. Each passes its call on.
@@ -109,7 +111,49 @@ impl Vm {
         selected.ok_or_else(|| self.selection_error(resolved, class, self.opcode_at_top() == Some(INVOKEINTERFACE)))
     }
 
-    fn opcode_at_top(&self) -> Option<u8> {
+    /// For an invoke instruction.
+    pub(in crate::vm) fn select_for(
+        &mut self,
+        site: Site,
+        kind: InvokeKind,
+        call: &Call,
+        receiver: Ref,
+    ) -> Flow<MethodId> {
+        if let Some(interface) =
+            call.interface.filter(|&interface| !receiver.is_null() && !self.is_instance(receiver, interface))
+        {
+            let [class, name] = [self.class_of(receiver), interface].map(|class| self.classes[class].binary_name());
+            return Err(match kind {
+                InvokeKind::Special => self.error(
+                    ILLEGAL_ACCESS,
+                    format!("Receiver class {class} must be the current class or a subtype of interface {name}"),
+                ),
+                _ => self.does_not_implement(self.class_of(receiver), interface),
+            });
+        }
+        let method = self.select(call.method, call.dispatch, receiver)?;
+        if call.interface.is_some() || call.dispatch != Dispatch::Direct {
+            self.called_entries.insert(self.entry_used_at(site));
+        }
+        Ok(method)
+    }
+
+    fn entry_used_at(&self, site: Site) -> (ClassId, [u8; 2]) {
+        let index = self.bytecode(site.method).get(usize::from(site.offset) + 1..).and_then(<[u8]>::first_chunk);
+        (self.methods[site.method].class, index.copied().unwrap_or_default())
+    }
+
+    /// Whether a call through the current instruction's entry of the pool has succeeded before. HotSpot then finds a
+    /// fault in another way, and has less to say about it.
+    fn has_called_before(&self) -> bool {
+        self.sites().next().is_some_and(|site| self.called_entries.contains(&self.entry_used_at(site)))
+    }
+
+    fn selection_failure(&self, error: &'static str, message: String) -> Stop {
+        self.raise(error, Some(message).filter(|_| self.version() > 8 || !self.has_called_before()))
+    }
+
+fn opcode_at_top(&self) -> Option<u8> {
         self.opcode_at(self.sites().next()?)
     }
 
@@ -122,9 +166,7 @@ impl Vm {
         if in_class.is_some_and(|method| !self.methods[method].flags.contains(Access::PUBLIC))
             && self.classes[owner].is_interface()
         {
-            let is_silent = self.version() == 8 && in_class.is_some_and(|method| !self.methods[method].is_virtual());
-            return self
-                .raise(ILLEGAL_ACCESS, (!is_silent).then(|| self.describe_method(receiver, &name, &descriptor)));
+            return self.selection_failure(ILLEGAL_ACCESS, self.describe_method(receiver, &name, &descriptor));
         }
         let candidates = self.interface_methods(receiver, name, descriptor);
         let defaults = Vec::from_iter(
@@ -149,7 +191,10 @@ impl Vm {
 
     fn does_not_implement(&self, receiver: ClassId, interface: ClassId) -> Stop {
         let [class, interface] = [receiver, interface].map(|class| self.classes[class].binary_name());
-        self.error(INCOMPATIBLE, format!("Class {class} does not implement the requested interface {interface}"))
+        self.selection_failure(
+            INCOMPATIBLE,
+            format!("Class {class} does not implement the requested interface {interface}"),
+        )
     }
 
     /// `selection` is the receiver's class, and the method that it has in place of the resolved one.
@@ -160,21 +205,18 @@ impl Vm {
     ) -> Stop {
         let Method { class: owner, name, descriptor, .. } = self.methods[resolved];
         let Some((receiver, selected)) = selection.filter(|_| self.version() > 8) else {
-            return self.error(
-                ABSTRACT_METHOD,
-                self.describe_method(
-                    selection.map_or(owner, |(receiver, selected)| {
-                        selected.map_or(receiver, |method| self.methods[method].class)
-                    }),
-                    &name,
-                    &descriptor,
-                ),
-            );
+            let class =
+                selection.filter(|_| self.classes[owner].is_interface()).map_or(owner, |(receiver, _)| receiver);
+            return self.selection_failure(ABSTRACT_METHOD, self.describe_method(class, &name, &descriptor));
         };
         let adjective = |method: MethodId| if self.methods[method].is_abstract() { "abstract " } else { "" };
         let (result, parameters) =
             (descriptor::source_form(descriptor::result(&descriptor)), descriptor::source_parameters(&descriptor));
-        let selected = selected.filter(|&selected| selected != resolved);
+        if let Some(selected) = selected.filter(|_| self.opcode_at_top() != Some(INVOKEINTERFACE) && self.has_called_before()) {
+let class = self.methods[selected].class;
+return self.error(ABSTRACT_METHOD, format!("Missing implementation of resolved method 'abstract {result} {name}({parameters})' of {} {}.", self.kind_of_class(class), self.classes[class].binary_name()));
+}
+let selected = selected.filter(|&selected| selected != resolved);
         let selected = selected
             .map(|method| format!(" Selected method is '{}{}.", adjective(method), &self.describe(method)[1..]));
         self.error(ABSTRACT_METHOD, format!(
@@ -231,7 +273,7 @@ impl Vm {
         let call_site = named.is_none().then_some(site);
         match (self.resolve(Reference { class: from, index, call_site, trigger: None })?, named) {
             (Entry::Linked { method, appendix }, _) => {
-                Ok(Call { method, dispatch: Dispatch::CallSite, appendix: appendix.non_null() })
+                Ok(Call { method, dispatch: Dispatch::CallSite, appendix: appendix.non_null(), interface: None })
             }
             (Entry::Method(method), Some(named)) => {
                 self.check_static(method, named, kind)?;
@@ -241,7 +283,16 @@ impl Vm {
                     } else {
                         method
                     };
-                    return Ok(Call { method, dispatch: Dispatch::Direct, appendix: None });
+                    // The verifier lets any object pass for an interface.
+                    let is_unchecked = kind == InvokeKind::Special
+                        && self.methods[method].name != "<init>"
+                        && self.classes[from].is_interface();
+                    return Ok(Call {
+                        method,
+                        dispatch: Dispatch::Direct,
+                        appendix: None,
+                        interface: is_unchecked.then_some(from),
+                    });
                 }
                 let dispatch = match self.dispatch_of(method) {
                     // With no instance of the class there is no table yet, and the receiver can only be null.
@@ -249,7 +300,13 @@ impl Vm {
                     Dispatch::Vtable(_) if self.classes[named].flags.contains(Access::FINAL) => Dispatch::Direct,
                     dispatch => dispatch,
                 };
-                Ok(Call { method, dispatch, appendix: None })
+                let is_checked = matches!(dispatch, Dispatch::Itable { interface, .. } if interface == named);
+                Ok(Call {
+                    method,
+                    dispatch,
+                    appendix: None,
+                    interface: (kind == InvokeKind::Interface && !is_checked).then_some(named),
+                })
             }
             _ => Err(self.wrong_constant(from, index)),
         }
@@ -264,33 +321,37 @@ impl Vm {
             _ => return Err(self.wrong_constant(from, index)),
         };
         let named = self.resolve_class(from, class)?;
-        let class = &self.classes[named];
-        if class.is_interface() == says_interface {
+        self.check_kind_of_class(named, kind)?;
+        if self.classes[named].is_interface() == says_interface || self.version() == 8 {
             return Ok(named);
         }
         let (name, descriptor) = file.pool.name_and_type(index).unwrap_or_default();
+        let tag = if says_interface { "Methodref" } else { "InterfaceMethodref" };
         Err(self.error(
             INCOMPATIBLE,
-            match kind {
-                InvokeKind::Virtual => format!("Found interface {}, but class was expected", class.binary_name()),
-                InvokeKind::Interface => format!("Found class {}, but interface was expected", class.binary_name()),
-                _ if self.version() == 8 => return Ok(named),
-                _ => {
-                    let tag = if says_interface { "Methodref" } else { "InterfaceMethodref" };
-                    format!("Method {} must be {tag} constant", self.describe_method(named, &name, &descriptor))
-                }
-            },
+            format!("Method {} must be {tag} constant", self.describe_method(named, &name, &descriptor)),
         ))
+    }
+
+    pub(in crate::vm) fn check_kind_of_class(&self, named: ClassId, kind: InvokeKind) -> Flow<()> {
+        let class = &self.classes[named];
+        let (found, expected) = match (kind, class.is_interface()) {
+            (InvokeKind::Virtual, true) => ("interface", "class"),
+            (InvokeKind::Interface, false) => ("class", "interface"),
+            _ => return Ok(()),
+        };
+        Err(self.error(INCOMPATIBLE, format!("Found {found} {}, but {expected} was expected", class.binary_name())))
     }
 
     pub(in crate::vm) fn check_static(&self, id: MethodId, named: ClassId, kind: InvokeKind) -> Flow<()> {
         let method = &self.methods[id];
         let expectation = match (kind, method.is_static()) {
             (InvokeKind::Static, false) => "Expected static",
-            (InvokeKind::Virtual, true) => "Expecting non-static",
-            (InvokeKind::Special | InvokeKind::Interface, true) => "Expected instance not static",
+            (InvokeKind::Virtual | InvokeKind::Special, true) => "Expecting non-static",
+            (InvokeKind::Interface, true) => "Expected instance not static",
             _ => return Ok(()),
         };
+        let named = if self.version() == 8 || kind == InvokeKind::Interface { named } else { method.class };
         Err(self.error(
             INCOMPATIBLE,
             format!("{expectation} method {}", self.describe_method(named, &method.name, &method.descriptor)),

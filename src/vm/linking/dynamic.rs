@@ -6,6 +6,7 @@ use ustr::{Ustr, ustr};
 use super::resolve::Reference;
 use super::{Entry, literal};
 use crate::classfile::descriptor::{self, Kind};
+use crate::classfile::instruction::InvokeKind;
 use crate::classfile::{Constant, PoolIndex};
 use crate::vm::Vm;
 use crate::vm::ids::{ClassId, MethodId};
@@ -15,6 +16,16 @@ use crate::vm::value::{Ref, Slot};
 
 const INVOKE_VIRTUAL: i32 = 5;
 const BOOTSTRAP_ERROR: &str = "java/lang/BootstrapMethodError";
+
+/// The instruction that a method handle of this reference kind stands for (JVMS 5.4.3.5).
+pub fn invoke_kind(reference_kind: u8) -> InvokeKind {
+    match reference_kind {
+        5 => InvokeKind::Virtual,
+        6 => InvokeKind::Static,
+        9 => InvokeKind::Interface,
+        _ => InvokeKind::Special,
+    }
+}
 
 impl Vm {
     fn accessible_type(&mut self, from: ClassId, descriptor: &str) -> Flow<Ref> {
@@ -55,9 +66,27 @@ impl Vm {
     /// The call that records the handle.
     pub(super) fn make_method_handle(&mut self, reference: Reference, kind: u8, member: PoolIndex) -> Flow<Stop> {
         let (class, file) = (reference.class, self.classes[reference.class].file.clone());
+        let says_interface = matches!(file.pool.get(member), Some(Constant::InterfaceMethod { .. }));
         let member = file.pool.member(member).map_err(|_| self.wrong_constant(class, member))?;
-        let (owner, member_type) =
-            (self.resolve_class(class, member.class)?, self.type_object(class, &member.descriptor)?);
+        let owner = self.resolve_class(class, member.class)?;
+        let is_checked_here = member.descriptor.starts_with('(') && self.version() > 8;
+        if is_checked_here && says_interface != self.classes[owner].is_interface() {
+            let tag = |is_interface| if is_interface { "CONSTANT_InterfaceMethodRef" } else { "CONSTANT_MethodRef" };
+            return Err(self.error(super::INCOMPATIBLE, format!(
+                "Inconsistent constant pool data in classfile for class {}. Method '{} {}({})' at index {} is {} and should be {}",
+                self.classes[owner].name,
+                descriptor::source_form(descriptor::result(&member.descriptor)),
+                member.name,
+                descriptor::source_parameters(&member.descriptor),
+                reference.index.0,
+                tag(says_interface),
+                tag(!says_interface),
+            )));
+        }
+        let member_type = self.type_object(class, &member.descriptor)?;
+        if is_checked_here && let Some(method) = self.find_method(owner, ustr(&member.name), ustr(&member.descriptor)) {
+            self.check_static(method, owner, invoke_kind(kind))?;
+        }
         let [caller, owner] = [class, owner].map(|class| Slot::from(self.classes[class].mirror));
         let arguments =
             [caller, i32::from(kind).into(), owner, self.intern_name(&member.name).into(), member_type.into()];
@@ -100,7 +129,7 @@ impl Vm {
         Some(MethodId::from_raw(id)).filter(|&id| id < self.methods.next_idx())
     }
 
-    fn bootstrap_failure(&self, Thrown(exception): Thrown) -> Stop {
+    pub(super) fn bootstrap_failure(&self, Thrown(exception): Thrown) -> Stop {
         let passes = if self.version() == 8 {
             !self.is_a(exception, super::LINKAGE_ERROR) || self.is_a(exception, BOOTSTRAP_ERROR)
         } else {
@@ -120,7 +149,12 @@ impl Vm {
         else {
             return Err(self.wrong_constant(class, index));
         };
-        let (handle, wanted_type) = (self.resolve_constant(class, row.handle)?, self.type_object(class, &descriptor)?);
+        let handle = self.resolve_constant(class, row.handle)?;
+        if self.version() == 11 && descriptor.starts_with('L') {
+            // There a missing class is named by its descriptor.
+            self.require_class(self.classes[class].loader, ustr(&descriptor), Vm::instruction_cause)?;
+        }
+        let wanted_type = self.type_object(class, &descriptor)?;
         let values: Vec<Ref> =
             row.arguments.iter().map(|&argument| self.boxed_constant(class, argument)).collect::<Flow<_>>()?;
         let static_arguments = match *values {

@@ -29,12 +29,10 @@ impl Link {
 
     fn link_supertypes(&self, vm: &Vm) -> Flow<()> {
         let class = &vm.classes[self.class];
-        let mut supertypes =
-            class.superclass.iter().chain(class.interfaces.iter()).map(|&supertype| &vm.classes[supertype]);
-        if let Some(failed) = supertypes.find(|supertype| supertype.state == State::Erroneous && vm.version() == 8) {
-            return Err(vm.error("java/lang/NoClassDefFoundError", failed.binary_name()));
+        if let Some(failed) = vm.erroneous_supertype(self.class) {
+            return Err(vm.error("java/lang/NoClassDefFoundError", vm.classes[failed].binary_name()));
         }
-        let because = |trigger| Cause { trigger, ..self.cause };
+let because = |trigger| Cause { trigger, ..self.cause };
         class.superclass.map_or(Ok(()), |superclass| vm.link(superclass, because(Trigger::Superclass(class.name))))?;
         class
             .interfaces
@@ -93,6 +91,12 @@ impl Procedure for Link {
 }
 
 impl Vm {
+    /// On JDK 8, the one that linking the class would come upon.
+    pub(in crate::vm) fn erroneous_supertype(&self, id: ClassId) -> Option<ClassId> {
+        let class = Some(&self.classes[id]).filter(|class| self.version() == 8 && !class.is_linked())?;
+        class.superclass.iter().chain(class.interfaces.iter()).copied().find(|&supertype| self.classes[supertype].state == State::Erroneous)
+    }
+
     fn needs_verification(&self, id: ClassId) -> bool {
         let class = &self.classes[id];
         let is_needed_to_verify = matches!(

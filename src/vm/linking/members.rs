@@ -65,8 +65,13 @@ impl Vm {
                 format!("field {}.{name}", self.classes[field.class].binary_name()),
             ));
         }
-        let loaders = [from, field.class].map(|class| self.classes[class].loader);
-        let Some(disputed) = self.constrain(&descriptor, loaders[0], loaders[1]) else { return Ok(id) };
+        Ok(id) }
+
+/// The last part of a field's resolution. HotSpot initialises a static field's class before it.
+pub(in crate::vm) fn constrain_field(&mut self, user: MethodId, id: FieldId) -> Flow<()> {
+let (from, field) = (self.methods[user].class, self.fields[id]);
+let (name, loaders) = (field.name, [from, field.class].map(|class| self.classes[class].loader));
+let Some(disputed) = self.constrain(&field.descriptor, loaders[0], loaders[1]) else { return Ok(()) };
         let [user, owner] = loaders.map(|loader| self.describe_loader(loader));
         let details = match self.version() {
             8 => format!(
@@ -99,7 +104,11 @@ impl Vm {
         let Entry::Field(id) = self.resolve_entry(from, index)? else { return Err(self.wrong_constant(from, index)) };
         let (field, wants_static) = (&self.fields[id], matches!(usage, FieldUse::GetStatic | FieldUse::PutStatic));
         let (kind, initializer) = if wants_static { ("static", "<clinit>") } else { ("non-static", "<init>") };
-        let name = || format!("{}.{}", self.classes[field.class].binary_name(), field.name);
+        let name = || {
+            let named = self.classes[from].file.pool.member(index).map(|member| self.entry(from, member.class));
+            let named = if let Ok(Entry::Class(named)) = named { named } else { field.class };
+            format!("{}.{}", self.classes[named].binary_name(), field.name)
+        };
         if field.is_static() != wants_static {
             return Err(self.error(INCOMPATIBLE, format!("Expected {kind} field {}", name())));
         }
@@ -131,7 +140,7 @@ impl Vm {
         let Some(id) = found.filter(|&id| name != "<init>" || self.methods[id].class == class) else {
             let message = match (found, self.version()) {
                 (None, _) => self.describe_method(class, &name, &descriptor),
-                (Some(_), ..21) => {
+                (Some(_), 8) => {
                     format!("{}: method {name}{descriptor} not found", self.classes[class].binary_name())
                 }
                 (Some(_), _) => {

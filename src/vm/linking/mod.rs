@@ -10,6 +10,7 @@ mod resolve;
 mod tables;
 
 pub(super) use self::calls::{Call, Polymorphic, select};
+pub(super) use self::dynamic::invoke_kind;
 pub(super) use self::link::Link;
 pub(super) use self::members::FieldUse;
 pub(super) use self::resolve::literal;
@@ -52,7 +53,7 @@ pub struct Resolution {
 }
 
 /// How a call finds its method.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Dispatch {
     Direct,
     Vtable(u32),

@@ -40,6 +40,14 @@ impl Procedure for Resolve {
                     let entry = vm.work_out(self.reference).map_err(Stop::nested)?;
                     vm.record(self.reference, entry);
                 }
+                // JDK 8 also wraps what fails before the bootstrap method is called.
+                Err(thrown)
+                    if self.reference.call_site.is_some()
+                        && vm.version() == 8
+                        && let wrapping @ Stop::Need(_) = vm.bootstrap_failure(thrown) =>
+                {
+                    return Err(wrapping);
+                }
                 Err(Thrown(error)) => {
                     let sticks = vm.is_a(error, LINKAGE_ERROR) && vm.keeps_failure(self.reference);
                     vm.record(self.reference, if sticks { Entry::Failed(error) } else { Entry::Unresolved });
@@ -120,7 +128,7 @@ impl Vm {
                 self.record(reference, entry);
                 Ok(entry)
             }
-            Entry::Failed(error) => Err(self.repeat(error)),
+            Entry::Failed(error) => Err(self.repeat(error, self.version() >= 17 && reference.call_site.is_none())),
             entry => Ok(entry),
         }
     }
@@ -129,15 +137,15 @@ impl Vm {
         self.resolve(Reference { class, index, call_site: None, trigger: None })
     }
 
-    /// HotSpot keeps only the class and message of the error, and from JDK 17 on of its cause.
-    fn repeat(&self, error: Ref) -> Stop {
+    /// HotSpot keeps only the class and message of the error, and perhaps of its cause.
+    fn repeat(&self, error: Ref, with_cause: bool) -> Stop {
         let summary = |exception: Ref| {
             let class =
                 Some(&self.classes[self.class_of(exception)]).filter(|class| class.loader == LoaderId::BOOTSTRAP)?;
             Some((class.name.as_str(), self.optional_string(self.get(exception, "detailMessage"))))
         };
         let Some((class, message)) = summary(error) else { return Stop::Throw(error) };
-        let cause = self.get::<Ref>(error, "cause").non_null().filter(|&cause| cause != error && self.version() >= 17);
+        let cause = self.get::<Ref>(error, "cause").non_null().filter(|&cause| cause != error && with_cause);
         let Some((cause_class, cause_message)) = cause.and_then(summary) else { return self.raise(class, message) };
         let throw = move |vm: &mut Vm, cause: Outcome| Err(vm.raise_caused(class, message.clone(), cause?.to()));
         self.make_exception(cause_class, cause_message).then(throw).nested()
@@ -151,6 +159,7 @@ impl Vm {
                 let name = ustr(&file.pool.utf8(name).unwrap_or_default());
                 let target =
                     self.require_class(self.classes[class].loader, name, |vm| vm.resolution_cause(reference))?;
+                self.ask_security_manager(class, target)?;
                 self.check_class_access(class, target)?;
                 Ok(Entry::Class(target))
             }

@@ -40,8 +40,13 @@ impl Vm {
             self.classes[id].superclass.map(|superclass| self.classes[superclass].vtable.clone()).unwrap_or_default();
         let mut table = inherited.to_vec();
         for (slot, &overridden) in inherited.iter().enumerate() {
-            if let Some(&method) =
-                own.get(&self.signature(overridden)).filter(|_| self.can_override(id, &self.methods[overridden]))
+            // It is enough to override any of the methods that have held the slot.
+            let holders = || {
+                self.classes[id].ancestors.iter().rev().filter_map(|&ancestor| self.classes[ancestor].vtable.get(slot))
+            };
+            if let Some(&method) = own
+                .get(&self.signature(overridden))
+                .filter(|_| holders().any(|&holder| self.can_override(id, &self.methods[holder])))
             {
                 self.constrain_override(id, method, overridden)?;
                 table[slot] = method;

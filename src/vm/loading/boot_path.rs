@@ -5,23 +5,11 @@ use std::path::{Path, PathBuf};
 use bytes::Bytes;
 use ustr::{Ustr, ustr};
 
-use crate::classpath::{Container, Error, JImage};
+use crate::classpath::{self, Container, Error, JImage};
 use crate::vm::Vm;
 use crate::vm::config::Config;
 use crate::vm::event::Place;
 use crate::vm::ids::{LoaderId, ModuleId};
-
-/// JDK 8's `sun.boot.class.path`, under `java.home`.
-const JDK_8_ENTRIES: [&str; 8] = [
-    "lib/resources.jar",
-    "lib/rt.jar",
-    "lib/sunrsasign.jar",
-    "lib/jsse.jar",
-    "lib/jce.jar",
-    "lib/charsets.jar",
-    "lib/jfr.jar",
-    "classes",
-];
 
 #[derive(Clone)]
 pub struct BootPath {
@@ -66,9 +54,8 @@ impl BootPath {
     /// The folders and jars, whether or not they exist.
     pub fn entries(config: &Config) -> Vec<PathBuf> {
         let options = &config.boot_path;
-        let own = JDK_8_ENTRIES.iter().filter(|_| config.java_version == 8).map(|entry| config.java_home.join(entry));
-        [options.prepend.clone(), options.replace.clone().unwrap_or_else(|| own.collect()), options.append.clone()]
-            .concat()
+        let own = || if config.java_version == 8 { classpath::standard_boot_path(&config.java_home) } else { Vec::new() };
+[options.prepend.clone(), options.replace.clone().unwrap_or_else(own), options.append.clone()].concat()
     }
 }
 

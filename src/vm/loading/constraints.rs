@@ -29,16 +29,14 @@ impl Vm {
         [&loader].into_iter().chain(group).find_map(|&loader| self.loaders[loader].classes.get(&name).copied())
     }
 
-    /// Makes two loaders agree on each class in a field or method descriptor. Gives the name on which they cannot.
+    /// Makes two loaders agree on each class in a field or method descriptor. Gives the type on which they cannot.
     pub(in crate::vm) fn constrain(&mut self, member: &str, one: LoaderId, other: LoaderId) -> Option<Ustr> {
         if one == other {
             return None;
         }
         let last = if member.starts_with('(') { descriptor::result(member) } else { member };
-        let names = descriptor::parameters(member)
-            .chain([last])
-            .filter_map(|part| descriptor::class_name(part.trim_start_matches('[')));
-        for name in names.map(ustr) {
+        for part in descriptor::parameters(member).chain([last]) {
+            let Some(name) = descriptor::class_name(part.trim_start_matches('[')).map(ustr) else { continue };
             if self.constraints.group(name, one).is_some_and(|group| group.contains(&other)) {
                 continue;
             }
@@ -47,7 +45,7 @@ impl Vm {
                 .zip(self.constrained_class(name, other))
                 .is_some_and(|(one, other)| one != other)
             {
-                return Some(name);
+                return Some(if part.starts_with('[') { ustr(part) } else { name });
             }
             let groups = self.constraints.0.entry(name).or_default();
             let mut merged = Vec::from_iter(

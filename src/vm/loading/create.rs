@@ -27,8 +27,10 @@ pub fn mirrored(heap: &Heap, mirror: Ref) -> ClassId {
     ClassId::from_raw_unchecked(heap.get(mirror, MIRRORED))
 }
 
-impl Vm {
-    /// The class that a `Class` stands for.
+/// What stands where HotSpot shows a class's address.
+pub(super) fn address(class: ClassId) -> u64 { 0x8_0000_0000 + (u64::from(class.raw()) << 10) }
+
+impl Vm { /// The class that a `Class` stands for.
     pub(in crate::vm) fn mirrored(&self, mirror: Ref) -> ClassId {
         Some(mirrored(&self.heap, mirror)).filter(|&class| class < self.classes.next_idx()).unwrap_or(self.known.object)
     }
@@ -137,7 +139,7 @@ impl Vm {
         let shown_name = match (host, self.version()) {
             (None, _) => name,
             (Some(_), 8) => ustr(&format!("{name}+{}", 100_000_000 + id.raw())),
-            (Some(_), _) => ustr(&format!("{name}+{:#018x}", 0x8_0000_0000 + (u64::from(id.raw()) << 10))),
+            (Some(_), _) => ustr(&format!("{name}+{:#018x}", address(id))),
         };
         let maker = host.map(|host| host.name).or(loader.class.map(|class| self.classes[class].name));
         let mut class = Class {

@@ -12,7 +12,7 @@ use crate::vm::Vm;
 use crate::vm::class::{Class, State};
 use crate::vm::config::Verify;
 use crate::vm::event::{Cause, Detail, Trigger};
-use crate::vm::format::{self, Rejection, Rules};
+use crate::vm::format::{self, Malformed, Rejection, Rules};
 use crate::vm::host::Stream;
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop};
@@ -49,6 +49,8 @@ struct Define {
     definition: Definition,
     file: Arc<ClassFile>,
     name: Ustr,
+    /// What is thrown once the interfaces are loaded.
+    flaw: Option<Rejection>,
     /// Once it has been made, and only its loader remains to be told.
     mirror: Ref,
 }
@@ -128,6 +130,9 @@ impl Define {
             }
             interfaces.push(interface);
         }
+        if let Some(Rejection { error, message }) = &self.flaw {
+            return Err(vm.error(error, message));
+        }
         let superclass = (self.file.super_class.0 != 0)
             .then(|| load(vm, self.file.super_class, Trigger::Superclass(self.name)))
             .transpose()?;
@@ -152,10 +157,14 @@ impl Vm {
         };
         let parse = if role == Role::Platform { format::parse_trusted } else { format::parse };
         let expected_name = definition.name.filter(|_| definition.hidden.is_none());
-        let file = match parse(definition.bytes.clone(), expected_name.as_deref(), rules) {
-            Ok(file) => Arc::new(file),
-            Err(Rejection { error, message }) => return self.error(error, message),
-        };
+        let (file, flaw) =
+            match parse(definition.bytes.clone(), expected_name.as_deref(), rules).map_err(|boxed| *boxed) {
+                Ok(file) => (Arc::new(file), None),
+                Err(Malformed { rejection, file }) if file.interfaces.is_empty() => {
+                    return self.error(rejection.error, rejection.message);
+                }
+                Err(Malformed { rejection, file }) => (Arc::new(file), Some(rejection)),
+            };
         let name = definition.name.unwrap_or_else(|| ustr(&file.name().unwrap_or_default()));
         let may_be_core = role == Role::Bootstrap || (role == Role::Platform && self.version() > 8);
         if name.starts_with("java/") && !may_be_core && definition.hidden.is_none() {
@@ -169,7 +178,7 @@ impl Vm {
             };
             return self.error("java/lang/SecurityException", message);
         }
-        Stop::need(Define { definition, file, name, mirror: Ref::NULL })
+        Stop::need(Define { definition, file, name, flaw, mirror: Ref::NULL })
     }
 
     /// Whether this thread is still loading the supertypes of such a class.
@@ -330,14 +339,18 @@ impl Vm {
         self.note_definition(class.loader, name);
         self.emit(id, detail, cause);
         if self.config.log_class_loads {
-            let (name, source, seconds) =
-                (self.classes[id].binary_name(), self.classes[id].source, self.uptime().as_secs_f64());
-            let line = match self.version() {
-                8 => format!("[Loaded {name} from {source}]\n"),
-                _ => format!("[{seconds:.3}s][info][class,load] {name} source: {source}\n"),
-            };
-            // HotSpot, too, goes on when its log cannot be written.
-            let _ = self.host.print(Stream::Out, line.as_bytes());
+            let (name, source) = (self.classes[id].binary_name(), self.classes[id].source);
+            self.log("load", &format!("Loaded {name} from {source}"), &format!("{name} source: {source}"));
         }
+    }
+
+    /// A line of HotSpot's log, which JDK 8 words otherwise.
+    pub(super) fn log(&mut self, tag: &str, on_jdk_8: &str, later: &str) {
+        let line = match self.version() {
+            8 => format!("[{on_jdk_8}]\n"),
+            _ => format!("[{:.3}s][info][class,{tag}] {later}\n", self.uptime().as_secs_f64()),
+        };
+        // HotSpot, too, goes on when its log cannot be written.
+        let _ = self.host.print(Stream::Out, line.as_bytes());
     }
 }

@@ -159,7 +159,11 @@ impl Vm {
     ) -> Flow<ClassId> {
         let element = wanted.trim_start_matches('[');
         let dimensions = wanted.len() - element.len();
-        let name = if dimensions == 0 { Some(wanted) } else { descriptor::class_name(element).map(ustr) };
+        let name = if dimensions == 0 && !wanted.ends_with(';') {
+            Some(wanted)
+        } else {
+            descriptor::class_name(element).map(ustr)
+        };
         let class = match name {
             _ if dimensions > MOST_DIMENSIONS => None,
             Some(name) => match self.loaders[loader].classes.get(&name) {

@@ -1,6 +1,7 @@
 //! What keeps a class loaded, and unloading (JLS 12.7). A class lives as long as its mirror, which its instances, its
 //! running methods and its loader all reach.
 
+use super::create::address;
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::class::{Shape, State};
@@ -50,6 +51,10 @@ impl Vm {
                 (class.mirror, class.init_error, class.pool, class.call_sites, class.method_types) = Default::default();
                 if class.shape == Shape::Instance && class.state != State::Refused {
                     self.emit(id, Detail::Unload, Cause { trigger: Trigger::Collection, site: None });
+if self.config.log_class_unloads {
+let class = format!("class {} {:#018x}", self.classes[id].binary_name(), address(id));
+self.log("unload", &format!("Unloading {class}"), &format!("unloading {class}"));
+}
                 }
             }
         }

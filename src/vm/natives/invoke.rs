@@ -9,7 +9,7 @@ use crate::vm::Vm;
 use crate::vm::class::Field;
 use crate::vm::ids::{ClassId, FieldId, MethodId};
 use crate::vm::jdk::{self, VM_ID};
-use crate::vm::linking::Dispatch;
+use crate::vm::linking::{self, Dispatch};
 use crate::vm::procedure::Flow;
 use crate::vm::value::{Ref, Slot};
 
@@ -147,14 +147,10 @@ fn resolve(vm: &mut Vm, args: &Args) -> Flow {
     if is_speculative && vm.find_method(class, name, descriptor).or(vm.polymorphic_model(class, name)).is_none() {
         return Ok(Slot(0));
     }
+    let call = linking::invoke_kind(kind as u8);
+    vm.check_kind_of_class(class, call)?;
     let is_array_method = class != vm.mirrored(mirror);
     let method = vm.resolve_method(caller.filter(|_| !is_array_method), class, name, descriptor)?;
-    let call = match kind {
-        INVOKE_STATIC => InvokeKind::Static,
-        INVOKE_VIRTUAL => InvokeKind::Virtual,
-        INVOKE_INTERFACE => InvokeKind::Interface,
-        _ => InvokeKind::Special,
-    };
     vm.check_static(method, class, call)?;
     match call {
         InvokeKind::Special => {

@@ -11,6 +11,7 @@ use crate::vm::value::{Ref, Slot};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct LockWord(pub u32);
 
+const NOT_OWNER: &str = "java/lang/IllegalMonitorStateException";
 const MOST_ENTRIES: u32 = 0x7F;
 const CONTENDED: u32 = 0x80;
 
@@ -74,7 +75,7 @@ impl Vm {
     }
 
     pub(in crate::vm) fn exit_monitor(&mut self, object: Ref) -> Flow<()> {
-        let word = self.owned_lock_word(object)?;
+        let word = self.owned_lock_word(object).map_err(|_| self.raise(NOT_OWNER, None))?;
         match self.scheduler.extra_entries.remove(&object) {
             Some(1) => {}
             Some(extra) => drop(self.scheduler.extra_entries.insert(object, extra - 1)),
@@ -93,7 +94,7 @@ impl Vm {
     fn owned_lock_word(&self, object: Ref) -> Flow<LockWord> {
         let message = (self.version() > 11).then(|| "current thread is not owner".to_owned());
         let owned = Some(self.lock_word(object)).filter(|word| word.owner() == Some(self.current));
-        owned.ok_or_else(|| self.raise("java/lang/IllegalMonitorStateException", message))
+        owned.ok_or_else(|| self.raise(NOT_OWNER, message))
     }
 
     /// For `Object.wait`'s native.

@@ -1,0 +1,3 @@
+package secret;
+
+public class Thing { }
