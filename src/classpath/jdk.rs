@@ -140,7 +140,8 @@ fn usual_places() -> impl Iterator<Item = PathBuf> {
 /// JDK 8's `sun.boot.class.path`. Vendors add to it, and only HotSpot's library has the list, with `%` for `java.home`.
 pub fn standard_boot_path(java_home: &Path) -> Vec<PathBuf> {
     const START: &str = "%/lib/resources.jar:%/lib/rt.jar";
-    const USUAL_REST: &str = ":%/lib/sunrsasign.jar:%/lib/jsse.jar:%/lib/jce.jar:%/lib/charsets.jar:%/lib/jfr.jar:%/classes";
+    const USUAL_REST: &str =
+        ":%/lib/sunrsasign.jar:%/lib/jsse.jar:%/lib/jce.jar:%/lib/charsets.jar:%/lib/jfr.jar:%/classes";
     let files = walkdir::WalkDir::new(java_home.join("lib")).max_depth(3).sort_by_file_name().into_iter().flatten();
     let rest = files.filter(|file| file.path().file_stem().is_some_and(|stem| stem == "libjvm")).find_map(|library| {
         let bytes = super::map(library.path()).ok()?;

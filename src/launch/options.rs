@@ -175,14 +175,18 @@ impl<'a> Options<'a> {
             for (tag, logs) in [("load", &mut config.log_class_loads), ("unload", &mut config.log_class_unloads)] {
                 let names_it = |tags: &str| [("class", tag), (tag, "class")].map(Some).contains(&tags.split_once('+'));
                 is_exact |= names_it(tags);
-                if to_stdout && (names_it(tags.trim_end_matches('*')) || matches!(tags, "class*" | "all" | "" | "disable")) {
+                if to_stdout
+                    && (names_it(tags.trim_end_matches('*')) || matches!(tags, "class*" | "all" | "" | "disable"))
+                {
                     *logs = is_on;
                 }
             }
-is_honoured &= !is_on || is_exact && level == "info";
+            is_honoured &= !is_on || is_exact && level == "info";
         }
         if !is_honoured {
-            self.notes.push(format!("{option}: classwalk logs only class+load and class+unload, in the default form, on stdout"));
+            self.notes.push(format!(
+                "{option}: classwalk logs only class+load and class+unload, in the default form, on stdout"
+            ));
         }
     }
 
@@ -271,7 +275,7 @@ is_honoured &= !is_on || is_exact && level == "info";
             ("-XX:-ClassUnloading", _) => config.keep_classes = true,
             ("-XX:+TraceClassLoading", _) => config.log_class_loads = true,
             ("-XX:+TraceClassUnloading", _) => config.log_class_unloads = true,
-("-XX:ThreadStackSize", _) => config.stack_size = size.map(|kibibytes| kibibytes.saturating_mul(1024)),
+            ("-XX:ThreadStackSize", _) => config.stack_size = size.map(|kibibytes| kibibytes.saturating_mul(1024)),
             ("-XX:MaxDirectMemorySize", Some(size)) => self.set("sun.nio.MaxDirectMemorySize", &size.to_string()),
             ("--illegal-access", _) if version < 17 => self.set("jdk.module.illegalAccess", value),
             ("--sun-misc-unsafe-memory-access", _) => self.set("sun.misc.unsafe.memory.access", value),

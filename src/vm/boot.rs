@@ -183,7 +183,7 @@ fn initialize(vm: &mut Vm, names: &[&str]) -> Flow<Option<Stop>> {
 }
 
 fn abandon_boot(vm: &mut Vm, _: &mut Script, exception: Ref) -> Flow<Stop> {
-    let report = format!("Error occurred during initialization of VM\n{}", vm.exception_report(exception));
+    let report = format!("Error occurred during initialization of VM\n{}\n", vm.exception_report(exception));
     // As HotSpot does, it goes to the standard output; if that is closed there is nobody left to tell.
     let _ = vm.host.print(Stream::Out, report.as_bytes());
     Err(vm.exit(1))

@@ -28,8 +28,8 @@ pub struct Config {
     /// `-verbose:class` or `-Xlog:class+load`.
     pub log_class_loads: bool,
     /// `-verbose:class` or `-Xlog:class+unload`.
-pub log_class_unloads: bool,
-/// Picks the thread schedule.
+    pub log_class_unloads: bool,
+    /// Picks the thread schedule.
     pub seed: u64,
 }
 

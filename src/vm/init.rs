@@ -57,8 +57,8 @@ pub struct Init {
     /// Whether the step's call or request has been made, so that the next outcome is its own.
     has_acted: bool,
     supertypes_done: usize,
-/// Whether an erroneous supertype keeps the class from being linked.
-is_doomed: bool,
+    /// Whether an erroneous supertype keeps the class from being linked.
+    is_doomed: bool,
     /// What a supertype's initialisation or `<clinit>` threw.
     original: Ref,
     /// What the requester will get.
@@ -72,14 +72,20 @@ impl Procedure for Init {
             None => {
                 outcome?;
                 self.is_doomed = vm.erroneous_supertype(class).is_some();
-                if !self.is_doomed { vm.link(class, self.cause)?; }
-                Step::Lock }
+                if !self.is_doomed {
+                    vm.link(class, self.cause)?;
+                }
+                Step::Lock
+            }
             // JDK 8 cannot even link such a class, so each attempt fails anew, and in the same words.
             Some(Step::Lock) if self.is_doomed => Step::Claim,
             Some(Step::Claim) if self.is_doomed => Step::Supertypes,
             Some(Step::Supertypes) if self.is_doomed => match outcome {
                 Ok(_) => return Err(Stop::need(Link::new(class, self.cause))),
-                Err(Thrown(exception)) => { self.error = exception; Step::Fail }
+                Err(Thrown(exception)) => {
+                    self.error = exception;
+                    Step::Fail
+                }
             },
             Some(Step::Lock | Step::Wait) => match vm.classes[class].state {
                 State::Initializing(thread) if thread == vm.current => Step::Reenter,
@@ -151,7 +157,16 @@ impl Procedure for Init {
 
 impl Init {
     pub(super) fn new(class: ClassId, cause: Cause) -> Init {
-        Init { class, cause, step: None, has_acted: false, supertypes_done: 0, is_doomed: false, original: Ref::NULL, error: Ref::NULL }
+        Init {
+            class,
+            cause,
+            step: None,
+            has_acted: false,
+            supertypes_done: 0,
+            is_doomed: false,
+            original: Ref::NULL,
+            error: Ref::NULL,
+        }
     }
 
     fn mark_erroneous(&self, vm: &mut Vm) -> Step {

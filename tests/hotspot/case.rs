@@ -126,7 +126,7 @@ impl Unit {
         }
     }
 
-fn build(&self, folder: &Path, release: u32) {
+    fn build(&self, folder: &Path, release: u32) {
         let (sources, classes) = (tempfile::tempdir().unwrap(), folder.join(self.name.replace(".jar", ".jar.d")));
         fs::create_dir(&classes).unwrap();
         let mut java = Vec::new();

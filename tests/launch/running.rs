@@ -138,7 +138,10 @@ fn a_run_starts_and_ends_as_in_java() {
             .map(|outcome| {
                 // HotSpot also warns of options that are deprecated, and we give notes of our own, such as what was picked up.
                 let is_shared = |line: &&str| {
-                    !line.contains("VM warning") && !line.starts_with("Warning: -X") && !line.starts_with("classwalk:") && !line.contains("Picked up")
+                    !line.contains("VM warning")
+                        && !line.starts_with("Warning: -X")
+                        && !line.starts_with("classwalk:")
+                        && !line.contains("Picked up")
                 };
                 (outcome.code, outcome.stdout, Vec::from_iter(outcome.stderr.lines().filter(is_shared)).join("\n"))
             });
@@ -160,8 +163,8 @@ fn class_loads_are_logged_in_hotspots_words() {
                     ["java.lang.Object ", " Main ", " Main$Plugin "].iter().any(|name| line.contains(name))
                 });
                 // Without the time and the address.
-let lines = lines.map(|line| line.split_once("s]").map_or(line, |(_, rest)| rest));
-Vec::from_iter(lines.map(|line| line.split_once(" 0x").map_or(line, |(start, _)| start).to_owned()))
+                let lines = lines.map(|line| line.split_once("s]").map_or(line, |(_, rest)| rest));
+                Vec::from_iter(lines.map(|line| line.split_once(" 0x").map_or(line, |(start, _)| start).to_owned()))
             });
             assert_eq!((ours.len(), &ours), (3 + usize::from(option == "-verbose:class"), &theirs));
         }

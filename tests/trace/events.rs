@@ -98,8 +98,7 @@ fn each_trigger_is_named_and_nothing_else_initialises() {
         let records = records(command);
         let text = |record: &'_ Value, key| record[key].as_str().unwrap().to_owned();
         let runs = records.iter().filter(|record| record["step"] == 8);
-        let runs =
-            Vec::from_iter(runs.map(|record| format!("{}: {}", text(record, "class"), text(record, "cause"))));
+        let runs = Vec::from_iter(runs.map(|record| format!("{}: {}", text(record, "class"), text(record, "cause"))));
         let expected = [
             "Main: main class",
             "Made: new at Main.main line 4",

@@ -127,7 +127,7 @@ impl Vm {
             let _ = writeln!(report, "{}{}", if index == 0 { "" } else { "Caused by: " }, self.summary(exception));
             for site in self.backtrace_sites(self.get(exception, "backtrace")) {
                 let _ = writeln!(report, "\tat {}", self.trace_line(site));
-}
+            }
         }
         report
     }

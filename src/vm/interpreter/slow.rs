@@ -168,7 +168,8 @@ impl Vm {
     ) -> Flow<()> {
         let field = self.resolve_field_for(site.method, index, usage)?;
         self.constrain_field(site.method, field)?;
-self.slot::<Ref>(op.b).non_null().ok_or_else(|| self.null_pointer())?; let field = self.fields[field];
+        self.slot::<Ref>(op.b).non_null().ok_or_else(|| self.null_pointer())?;
+        let field = self.fields[field];
         self.rewrite(Op { handler: handler(field.kind), x: field.offset, ..op });
         Ok(())
     }
@@ -177,7 +178,8 @@ self.slot::<Ref>(op.b).non_null().ok_or_else(|| self.null_pointer())?; let field
     fn access_static(&mut self, site: Site, index: PoolIndex, op: Op, usage: FieldUse) -> Flow<()> {
         let id = self.resolve_field_for(site.method, index, usage)?;
         let field = self.fields[id];
-        self.initialize(field.class, Vm::instruction_cause)?; self.constrain_field(site.method, id)?;
+        self.initialize(field.class, Vm::instruction_cause)?;
+        self.constrain_field(site.method, id)?;
         let (address, is_read) = (self.static_address(&field), usage == FieldUse::GetStatic);
         if self.classes[field.class].state == State::Initialized && !self.watch.fields.contains(&id) {
             let handler = if is_read { handlers::get_static(field.kind) } else { handlers::put_static(field.kind) };
@@ -242,12 +244,14 @@ self.slot::<Ref>(op.b).non_null().ok_or_else(|| self.null_pointer())?; let field
         let method = receiver.map_or(Ok(call.method), |receiver| self.select_for(site, kind, &call, receiver))?;
         if !needs_class || self.classes[owner].state == State::Initialized {
             let mut op = self.call_op(&call, kind, op.a);
-            if let Some(receiver) = receiver.filter(|_| matches!(call.dispatch, Dispatch::Vtable(_) | Dispatch::Itable { .. })) {
+            if let Some(receiver) =
+                receiver.filter(|_| matches!(call.dispatch, Dispatch::Vtable(_) | Dispatch::Itable { .. }))
+            {
                 (op.x, op.y) = (self.form(method, Mode::Fast).header.0, self.class_of(receiver).raw());
             }
             self.rewrite(op);
         }
-if let Some(appendix) = call.appendix {
+        if let Some(appendix) = call.appendix {
             self.set_slot(op.a + self.last_argument(&call), appendix);
         }
         self.tick += 1;

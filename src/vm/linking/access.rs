@@ -90,7 +90,7 @@ impl Vm {
         let loader = self.loaders[self.classes[from].loader].object;
         let domain: Ref = self.get(self.classes[from].mirror, "protectionDomain");
         let is_own_domain = self.version() < 21 && domain == self.get(self.classes[element].mirror, "protectionDomain");
-if loader.is_null() || domain.is_null() || is_own_domain {
+        if loader.is_null() || domain.is_null() || is_own_domain {
             return Ok(());
         }
         let check = ("checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");

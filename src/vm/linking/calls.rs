@@ -150,10 +150,10 @@ impl Vm {
     }
 
     fn selection_failure(&self, error: &'static str, message: String) -> Stop {
-        self.raise(error, Some(message).filter(|_| self.version() > 8 || !self.has_called_before()))
+        self.raise(error, (self.version() > 8 || !self.has_called_before()).then_some(message))
     }
 
-fn opcode_at_top(&self) -> Option<u8> {
+    fn opcode_at_top(&self) -> Option<u8> {
         self.opcode_at(self.sites().next()?)
     }
 
@@ -212,11 +212,20 @@ fn opcode_at_top(&self) -> Option<u8> {
         let adjective = |method: MethodId| if self.methods[method].is_abstract() { "abstract " } else { "" };
         let (result, parameters) =
             (descriptor::source_form(descriptor::result(&descriptor)), descriptor::source_parameters(&descriptor));
-        if let Some(selected) = selected.filter(|_| self.opcode_at_top() != Some(INVOKEINTERFACE) && self.has_called_before()) {
-let class = self.methods[selected].class;
-return self.error(ABSTRACT_METHOD, format!("Missing implementation of resolved method 'abstract {result} {name}({parameters})' of {} {}.", self.kind_of_class(class), self.classes[class].binary_name()));
-}
-let selected = selected.filter(|&selected| selected != resolved);
+        if let Some(selected) =
+            selected.filter(|_| self.opcode_at_top() != Some(INVOKEINTERFACE) && self.has_called_before())
+        {
+            let class = self.methods[selected].class;
+            return self.error(
+                ABSTRACT_METHOD,
+                format!(
+                    "Missing implementation of resolved method 'abstract {result} {name}({parameters})' of {} {}.",
+                    self.kind_of_class(class),
+                    self.classes[class].binary_name()
+                ),
+            );
+        }
+        let selected = selected.filter(|&selected| selected != resolved);
         let selected = selected
             .map(|method| format!(" Selected method is '{}{}.", adjective(method), &self.describe(method)[1..]));
         self.error(ABSTRACT_METHOD, format!(

@@ -85,6 +85,7 @@ impl Vm {
         }
         let member_type = self.type_object(class, &member.descriptor)?;
         if is_checked_here && let Some(method) = self.find_method(owner, ustr(&member.name), ustr(&member.descriptor)) {
+            self.link(owner, self.instruction_cause())?;
             self.check_static(method, owner, invoke_kind(kind))?;
         }
         let [caller, owner] = [class, owner].map(|class| Slot::from(self.classes[class].mirror));

@@ -32,7 +32,7 @@ impl Link {
         if let Some(failed) = vm.erroneous_supertype(self.class) {
             return Err(vm.error("java/lang/NoClassDefFoundError", vm.classes[failed].binary_name()));
         }
-let because = |trigger| Cause { trigger, ..self.cause };
+        let because = |trigger| Cause { trigger, ..self.cause };
         class.superclass.map_or(Ok(()), |superclass| vm.link(superclass, because(Trigger::Superclass(class.name))))?;
         class
             .interfaces
@@ -94,7 +94,12 @@ impl Vm {
     /// On JDK 8, the one that linking the class would come upon.
     pub(in crate::vm) fn erroneous_supertype(&self, id: ClassId) -> Option<ClassId> {
         let class = Some(&self.classes[id]).filter(|class| self.version() == 8 && !class.is_linked())?;
-        class.superclass.iter().chain(class.interfaces.iter()).copied().find(|&supertype| self.classes[supertype].state == State::Erroneous)
+        class
+            .superclass
+            .iter()
+            .chain(class.interfaces.iter())
+            .copied()
+            .find(|&supertype| self.classes[supertype].state == State::Erroneous)
     }
 
     fn needs_verification(&self, id: ClassId) -> bool {

@@ -65,13 +65,14 @@ impl Vm {
                 format!("field {}.{name}", self.classes[field.class].binary_name()),
             ));
         }
-        Ok(id) }
+        Ok(id)
+    }
 
-/// The last part of a field's resolution. HotSpot initialises a static field's class before it.
-pub(in crate::vm) fn constrain_field(&mut self, user: MethodId, id: FieldId) -> Flow<()> {
-let (from, field) = (self.methods[user].class, self.fields[id]);
-let (name, loaders) = (field.name, [from, field.class].map(|class| self.classes[class].loader));
-let Some(disputed) = self.constrain(&field.descriptor, loaders[0], loaders[1]) else { return Ok(()) };
+    /// The last part of a field's resolution. HotSpot initialises a static field's class before it.
+    pub(in crate::vm) fn constrain_field(&mut self, user: MethodId, id: FieldId) -> Flow<()> {
+        let (from, field) = (self.methods[user].class, self.fields[id]);
+        let (name, loaders) = (field.name, [from, field.class].map(|class| self.classes[class].loader));
+        let Some(disputed) = self.constrain(&field.descriptor, loaders[0], loaders[1]) else { return Ok(()) };
         let [user, owner] = loaders.map(|loader| self.describe_loader(loader));
         let details = match self.version() {
             8 => format!(

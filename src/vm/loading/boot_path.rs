@@ -54,8 +54,9 @@ impl BootPath {
     /// The folders and jars, whether or not they exist.
     pub fn entries(config: &Config) -> Vec<PathBuf> {
         let options = &config.boot_path;
-        let own = || if config.java_version == 8 { classpath::standard_boot_path(&config.java_home) } else { Vec::new() };
-[options.prepend.clone(), options.replace.clone().unwrap_or_else(own), options.append.clone()].concat()
+        let own =
+            || if config.java_version == 8 { classpath::standard_boot_path(&config.java_home) } else { Vec::new() };
+        [options.prepend.clone(), options.replace.clone().unwrap_or_else(own), options.append.clone()].concat()
     }
 }
 

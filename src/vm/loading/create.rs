@@ -28,9 +28,12 @@ pub fn mirrored(heap: &Heap, mirror: Ref) -> ClassId {
 }
 
 /// What stands where HotSpot shows a class's address.
-pub(super) fn address(class: ClassId) -> u64 { 0x8_0000_0000 + (u64::from(class.raw()) << 10) }
+pub(super) fn address(class: ClassId) -> u64 {
+    0x8_0000_0000 + (u64::from(class.raw()) << 10)
+}
 
-impl Vm { /// The class that a `Class` stands for.
+impl Vm {
+    /// The class that a `Class` stands for.
     pub(in crate::vm) fn mirrored(&self, mirror: Ref) -> ClassId {
         Some(mirrored(&self.heap, mirror)).filter(|&class| class < self.classes.next_idx()).unwrap_or(self.known.object)
     }

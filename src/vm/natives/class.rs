@@ -116,7 +116,11 @@ fn for_name(vm: &mut Vm, args: &Args) -> Flow {
     let (name, loader) = (vm.string_argument(args, 0)?, vm.loader_of(args.get(2)));
     let element = name.trim_start_matches('[');
     let bare = if element.len() < name.len() { element.strip_suffix(';').unwrap_or(element) } else { element };
-    if name.contains('/') || bare.contains([';', '[']) || bare.is_empty() || bare.split_terminator('.').any(str::is_empty) {
+    if name.contains('/')
+        || bare.contains([';', '['])
+        || bare.is_empty()
+        || bare.split_terminator('.').any(str::is_empty)
+    {
         let shown = if name.contains('/') { name } else { name.replace('.', "/") };
         return Err(vm.error("java/lang/ClassNotFoundException", shown));
     }
