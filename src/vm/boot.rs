@@ -20,7 +20,7 @@ const UNCAUGHT: usize = 2;
 
 const MAIN_THREAD: &[Line] = &[
     |vm, _| {
-        vm.note_start_time();
+        vm.catch_up_with_date();
         Ok(Some(Stop::need(Script::new(Activity::Boot, BOOT, abandon_boot))))
     },
     |_, script| {

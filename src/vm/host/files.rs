@@ -2,6 +2,7 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Duration;
 
 use bytes::Bytes;
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -221,7 +222,7 @@ impl Host {
 
     pub(crate) fn status_at(&mut self, folder: File, path: &[u8], flags: AtFlags) -> Result<Status, Errno> {
         let time = |time: StatxTimestamp| Time { seconds: time.tv_sec, nanos: time.tv_nsec };
-        self.on_file(folder, |folder| {
+        let status = self.on_file(folder, |folder| {
             let found = fs::statx(folder, path, flags, StatxFlags::BASIC_STATS | StatxFlags::BTIME)?;
             Ok(Status {
                 mode: found.stx_mode.into(),
@@ -237,7 +238,10 @@ impl Host {
                 changed: time(found.stx_ctime),
                 born: (found.stx_mask & StatxFlags::BTIME.bits() != 0).then(|| time(found.stx_btime)),
             })
-        })
+        })?;
+        let changed = Duration::new(status.changed.seconds.max(0) as u64, status.changed.nanos);
+        self.newest_change = self.newest_change.max(changed.as_nanos() as u64);
+        Ok(status)
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Host {
     awaited: Option<console::Awaited>,
     announce: fn(Stream, &[u8]),
     relays: Vec<children::Relay>,
+    /// The latest time at which a file is known to have changed, in nanoseconds since 1970.
+    pub(super) newest_change: u64,
 }
 
 /// What a VM shares with its clones.
@@ -64,6 +66,7 @@ impl Host {
             awaited: None,
             announce: |_, _| {},
             relays: Vec::new(),
+            newest_change: 0,
         }
     }
 

@@ -167,7 +167,7 @@ impl Vm {
         handler: fn(Kind) -> Handler,
     ) -> Flow<()> {
         let field = self.resolve_field_for(site.method, index, usage)?;
-        self.constrain_field(site.method, field)?;
+        self.constrain_field(self.methods[site.method].class, field)?;
         self.slot::<Ref>(op.b).non_null().ok_or_else(|| self.null_pointer())?;
         let field = self.fields[field];
         self.rewrite(Op { handler: handler(field.kind), x: field.offset, ..op });
@@ -179,7 +179,7 @@ impl Vm {
         let id = self.resolve_field_for(site.method, index, usage)?;
         let field = self.fields[id];
         self.initialize(field.class, Vm::instruction_cause)?;
-        self.constrain_field(site.method, id)?;
+        self.constrain_field(self.methods[site.method].class, id)?;
         let (address, is_read) = (self.static_address(&field), usage == FieldUse::GetStatic);
         if self.classes[field.class].state == State::Initialized && !self.watch.fields.contains(&id) {
             let handler = if is_read { handlers::get_static(field.kind) } else { handlers::put_static(field.kind) };

@@ -7,6 +7,7 @@ use super::{Entry, ILLEGAL_ACCESS, INCOMPATIBLE, LINKAGE_ERROR};
 use crate::classfile::descriptor;
 use crate::classfile::{Access, PoolIndex};
 use crate::vm::Vm;
+use crate::vm::class::Method;
 use crate::vm::ids::{ClassId, FieldId, MethodId};
 use crate::vm::procedure::{Flow, Stop};
 
@@ -34,7 +35,10 @@ impl Vm {
             Some(model) if self.specialize(model, descriptor).is_none() => {
                 Err(self.link_invoker(reference, class, name, descriptor)?)
             }
-            _ => self.resolve_method(Some(from), class, name, descriptor).map(Entry::Method),
+            _ => {
+                let method = self.resolve_method(Some(from), class, name, descriptor)?;
+                self.constrain_call(from, class, method).map(|()| Entry::Method(method))
+            }
         }
     }
 
@@ -69,8 +73,8 @@ impl Vm {
     }
 
     /// The last part of a field's resolution. HotSpot initialises a static field's class before it.
-    pub(in crate::vm) fn constrain_field(&mut self, user: MethodId, id: FieldId) -> Flow<()> {
-        let (from, field) = (self.methods[user].class, self.fields[id]);
+    pub(in crate::vm) fn constrain_field(&mut self, from: ClassId, id: FieldId) -> Flow<()> {
+        let field = self.fields[id];
         let (name, loaders) = (field.name, [from, field.class].map(|class| self.classes[class].loader));
         let Some(disputed) = self.constrain(&field.descriptor, loaders[0], loaders[1]) else { return Ok(()) };
         let [user, owner] = loaders.map(|loader| self.describe_loader(loader));
@@ -157,8 +161,14 @@ impl Vm {
         if !is_array_clone && !self.can_access_member(from, class, owner, flags)? {
             return Err(self.refuse_member(from, owner, flags, format!("method {}", self.describe(id))));
         }
+        Ok(id)
+    }
+
+    /// The last part of the resolution of a method, which was named through `class`.
+    pub(in crate::vm) fn constrain_call(&mut self, from: ClassId, class: ClassId, id: MethodId) -> Flow<()> {
+        let Method { class: owner, name, descriptor, .. } = self.methods[id];
         let loaders = [from, owner].map(|class| self.classes[class].loader);
-        let Some(disputed) = self.constrain(&descriptor, loaders[0], loaders[1]) else { return Ok(id) };
+        let Some(disputed) = self.constrain(&descriptor, loaders[0], loaders[1]) else { return Ok(()) };
         let is_old = self.version() == 8;
         let [user, definer] = loaders
             .map(|loader| self.describe_loader(loader))

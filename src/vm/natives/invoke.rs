@@ -20,6 +20,8 @@ const IS_FIELD: u32 = 1 << 18;
 const CALLER_SENSITIVE: u32 = 1 << 20;
 const TRUSTED_FINAL: u32 = 1 << 21;
 pub const HIDDEN_MEMBER: u32 = 1 << 22;
+/// A mode of `Lookup`.
+const UNCONDITIONAL: u32 = 0x20;
 const KIND_SHIFT: u32 = 24;
 
 /// Reference kinds (JVMS 5.4.3.5).
@@ -131,7 +133,8 @@ fn resolve(vm: &mut Vm, args: &Args) -> Flow {
     let (caller, kind) = (args.get::<Ref>(1).non_null().map(|caller| vm.mirrored(caller)), flags >> KIND_SHIFT & 0xF);
     let is_speculative = args.count > 2 && args.counted_back(0);
     let class = vm.mirrored(mirror);
-    caller.map_or(Ok(()), |caller| vm.check_class_access(caller, class))?;
+    // What `publicLookup` finds binds no loader.
+    let bound = caller.filter(|_| args.count < 4 || args.get::<u32>(2) & UNCONDITIONAL == 0);
     let class = if vm.classes[class].component().is_some() { vm.known.object } else { class };
     if !vm.classes[class].is_linked() {
         vm.link(class, vm.call_cause())?;
@@ -141,6 +144,7 @@ fn resolve(vm: &mut Vm, args: &Args) -> Flow {
             return Ok(Slot(0));
         }
         let field = vm.resolve_field(None, class, name, descriptor)?;
+        bound.map_or(Ok(()), |caller| vm.constrain_field(caller, field))?;
         vm.name_field(member, field, kind >= PUT_FIELD);
         return Ok(member.into());
     }
@@ -151,6 +155,7 @@ fn resolve(vm: &mut Vm, args: &Args) -> Flow {
     vm.check_kind_of_class(class, call)?;
     let is_array_method = class != vm.mirrored(mirror);
     let method = vm.resolve_method(caller.filter(|_| !is_array_method), class, name, descriptor)?;
+    bound.map_or(Ok(()), |caller| vm.constrain_call(caller, class, method))?;
     vm.check_static(method, class, call)?;
     match call {
         InvokeKind::Special => {

@@ -102,7 +102,11 @@ impl Vm {
         self.scheduler.origin + self.scheduler.idle + self.tick * NANOS_PER_TICK
     }
 
-    pub(in crate::vm) fn nanos_since_1970(&self) -> u64 {
+    /// The date goes with the ticks, but no file may seem to have been written in the future.
+    pub(in crate::vm) fn nanos_since_1970(&mut self) -> u64 {
+        if std::mem::take(&mut self.host.newest_change) > self.scheduler.epoch + self.now() {
+            self.catch_up_with_date();
+        }
         self.scheduler.epoch + self.now()
     }
 
@@ -110,8 +114,8 @@ impl Vm {
         Duration::from_nanos(self.now() - self.scheduler.origin)
     }
 
-    pub(in crate::vm) fn note_start_time(&mut self) {
-        self.scheduler.epoch = self.host.nanos_since_1970().saturating_sub(self.now());
+    pub(in crate::vm) fn catch_up_with_date(&mut self) {
+        self.scheduler.epoch = self.scheduler.epoch.max(self.host.nanos_since_1970().saturating_sub(self.now()));
     }
 
     /// Makes the current thread wait. Whatever gets the `Stop` is run again once the thread is woken.
