@@ -6,6 +6,7 @@ mod trace {
     mod endings;
     mod events;
     mod servers;
+    mod spring_boot;
     mod story;
 }
 

@@ -21,7 +21,7 @@ use crate::vm::host::Console;
 pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
     let program = options.program;
     if program.sample.is_none() && program.java_args.is_empty() {
-        let names = Vec::from_iter(samples::all().iter().map(|sample| sample.name)).join(", ");
+        let names = samples::names();
         bail!("nothing to trace: give what would follow `java`, or --sample and one of: {names}");
     }
     let output = Output::open(options.output.as_deref())?;

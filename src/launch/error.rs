@@ -14,11 +14,10 @@ pub enum Error {
     Jdk(#[from] classpath::Error),
     #[error("cannot honour {option:?}: {reason}")]
     Unsupported { option: String, reason: &'static str },
-    #[error(
-        "there is no sample {0:?}. The samples are: {names}",
-        names = samples::all().iter().map(|sample| sample.name).collect::<Vec<_>>().join(", ")
-    )]
+    #[error("there is no sample {0:?}. The samples are: {names}", names = samples::names())]
     UnknownSample(String),
+    #[error("cannot build the sample: {0}")]
+    Maven(String),
     #[error("cannot run {path:?}: {cause}. Compiling needs a full JDK, not a JRE: name one with --java-home DIR")]
     NoJavac { path: PathBuf, cause: io::Error },
     #[error("there is no folder to compile into: set HOME or XDG_CACHE_HOME")]

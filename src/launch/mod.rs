@@ -11,6 +11,7 @@ mod options;
 mod paths;
 pub mod samples;
 mod source;
+mod spring_boot;
 mod words;
 
 use std::collections::HashMap;
@@ -91,9 +92,11 @@ pub fn prepare_in(request: Request, environment: &Environment) -> Result<Launch,
             from_arguments(jdk, arguments, environment)?
         }
         Program::Sample(name) => {
-            let sample = samples::find(&name)?;
+            let sample = (name != spring_boot::NAME).then(|| samples::find(&name)).transpose()?;
             let jdk = Jdk::locate(java_home)?;
-            let (arguments, source_roots) = sample.compile(&Compiler::new(&jdk, environment))?;
+            let compiler = Compiler::new(&jdk, environment);
+            let (arguments, source_roots) =
+                sample.map_or_else(|| spring_boot::build(&compiler), |it| it.compile(&compiler))?;
             Launch { title: name, source_roots, ..from_arguments(jdk, arguments, environment)? }
         }
     };
@@ -199,7 +202,8 @@ fn read_program(
         _ => main,
     };
     source_roots.extend(paths::source_roots(&[property(config, CLASS_PATH), property(config, "jdk.module.path")]));
-    Ok((title.to_owned(), source_roots))
+    let title = title.to_owned();
+    Ok((title, source_roots))
 }
 
 /// The launcher looks into the jar before it starts a VM.

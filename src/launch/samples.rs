@@ -119,6 +119,11 @@ pub fn all() -> &'static [Sample] {
     &SAMPLES
 }
 
+/// Those of `all`, and of the one that needs Maven, with commas.
+pub fn names() -> String {
+    Vec::from_iter(SAMPLES.iter().map(|sample| sample.name).chain([super::spring_boot::NAME])).join(", ")
+}
+
 pub(super) fn find(name: &str) -> Result<&'static Sample, Error> {
     SAMPLES.iter().find(|sample| sample.name == name).ok_or_else(|| Error::UnknownSample(name.to_owned()))
 }

@@ -354,6 +354,13 @@ pub fn target(vm: &Vm, owner: ClassId, index: PoolIndex, entry: Entry) -> String
 /// Where a class came from or was looked for, as a path with no more folders than a line has room for.
 pub fn source(location: &str) -> String {
     const ROOM: usize = 32;
+    // Spring Boot's forms, from 3.2 on and before.
+    let inside = location.strip_prefix("jar:").map(|url| url.trim_end_matches("!/"));
+    if let Some((outer, entry)) = inside.and_then(|url| url.split_once("/!").or_else(|| url.split_once("!/"))) {
+        let entry = if entry.ends_with(".jar") { entry.rsplit('/').next().unwrap_or(entry) } else { entry };
+        let entry = printable(percent_encoding::percent_decode_str(entry).decode_utf8_lossy());
+        return format!("{entry} in {}", source(&outer.replacen("nested:", "file:", 1)));
+    }
     let path = location
         .strip_prefix("file:")
         .map_or(location.into(), |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy());
