@@ -3,6 +3,7 @@
 mod support;
 
 mod trace {
+    mod agents;
     mod endings;
     mod events;
     mod servers;

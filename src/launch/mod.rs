@@ -3,6 +3,7 @@
 //! The work is split as in the JDK: `command_line` does what the `java` launcher does, and `options` what HotSpot does
 //! with the options that the launcher hands it. `docs/java-options.md` has the table.
 
+mod agents;
 mod command_line;
 pub mod compile;
 mod error;
@@ -170,6 +171,7 @@ fn read_program(
         Target::Module(module) => Main::Module(module),
         Target::Jar(jar) => {
             check_jar(&jar)?;
+            config.launcher_agent = agents::of_main_jar(&jar);
             launcher_properties.push((CLASS_PATH.to_owned(), jar.clone()));
             Main::Jar(jar)
         }
@@ -203,6 +205,7 @@ fn read_program(
     };
     source_roots.extend(paths::source_roots(&[property(config, CLASS_PATH), property(config, "jdk.module.path")]));
     let title = title.to_owned();
+    agents::extend_paths(config);
     Ok((title, source_roots))
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::command_line::VmOption;
-use super::{CLASS_PATH, Environment, Error, PICKED_UP, hotspot, words};
+use super::{CLASS_PATH, Environment, Error, PICKED_UP, agents, hotspot, words};
 use crate::classpath::Jdk;
 use crate::vm::config::{Config, Verify};
 
@@ -26,9 +26,10 @@ const MODULE_OPTIONS: [(&str, &str, u32); 10] = [
 const IDE_AGENTS: [&str; 4] = ["idea_rt.jar", "debugger-agent.jar", "libmemory_agent.so", "javaagent-shaded.jar"];
 
 /// Starts of options that change what a run on HotSpot does or prints, and have no effect here.
-const WITHOUT_EFFECT: [&str; 17] = [
+const WITHOUT_EFFECT: [&str; 18] = [
     "--finalization=disabled",
     "--show-version",
+    "-Dcom.sun.management.jmxremote.port",
     "-showversion",
     "-splash:",
     "-verbose:gc",
@@ -105,7 +106,7 @@ impl<'a> Options<'a> {
 
     fn add_plain(&mut self, text: String) -> Result<(), Error> {
         if ["-agentlib:", "-agentpath:", "-javaagent:", "-Xrun"].iter().any(|prefix| text.starts_with(prefix)) {
-            return self.drop_agent(text);
+            return self.add_agent(text);
         }
         self.note_if_without_effect(&text);
         if let Some(definition) = text.strip_prefix("-D") {
@@ -124,14 +125,18 @@ impl<'a> Options<'a> {
         Ok(())
     }
 
-    fn drop_agent(&mut self, option: String) -> Result<(), Error> {
+    fn add_agent(&mut self, option: String) -> Result<(), Error> {
         let agent = option.split_once('=').map_or(&*option, |(agent, _)| agent);
         let file = Path::new(agent.split_once(':').map_or("", |(_, file)| file));
         let is_debugger = agent == "-agentlib:jdwp" || agent.starts_with("-Xrunjdwp");
-        if !is_debugger && !IDE_AGENTS.iter().any(|name| file.ends_with(name)) {
-            return Err(Error::Unsupported { option, reason: "classwalk runs no agents, so leave it out" });
+        if is_debugger || IDE_AGENTS.iter().any(|name| file.ends_with(name)) {
+            self.notes.push(format!("Dropped the IDE's agent {option}"));
+        } else if let Some(value) = option.strip_prefix("-javaagent:") {
+            self.config.agents.push(agents::of_option(value)?);
+            self.config.vm_arguments.push(option);
+        } else {
+            return Err(Error::Unsupported { option, reason: "classwalk runs no native agents, so leave it out" });
         }
-        self.notes.push(format!("Dropped the IDE's agent {option}"));
         Ok(())
     }
 

@@ -10,6 +10,7 @@ use crate::vm::Vm;
 use crate::vm::event::{Detail, Event, Place};
 use crate::vm::ids::{LoaderId, ThreadId};
 use crate::vm::linking::Entry;
+use crate::vm::loading::Change;
 
 #[derive(Default)]
 pub struct JsonWriter {
@@ -63,6 +64,9 @@ fn write_object(line: &mut String, vm: &Vm, event: &Event, call: Option<&Event>)
         }
         Detail::Load { initiator, refused } => {
             put!(source: vm.classes[class].source.as_str(), initiator: label(initiator), cause: cause());
+            if let changes @ [_, ..] = vm.changes(class) {
+                put!(changed_by: (vm, changes));
+            }
             if refused {
                 put!(refused: true);
             }
@@ -138,15 +142,34 @@ impl<Text: AsRef<str>> Json for Option<Text> {
 
 impl Json for [Place] {
     fn append_to(&self, line: &mut String) {
-        line.push('[');
-        for (index, place) in self.iter().enumerate() {
-            line.push_str(if index == 0 { r#"{"location":"# } else { r#",{"location":"# });
+        append_objects(line, self, |place, line| {
+            line.push_str(r#""location":"#);
             place.location.append_to(line);
-            let skipped = if place.is_skipped { r#","skipped":true"# } else { "" };
-            let _ = write!(line, r#","found":{}{skipped}}}"#, place.found);
-        }
-        line.push(']');
+            let _ = write!(line, r#","found":{}"#, place.found);
+        });
     }
+}
+
+impl Json for (&Vm, &[Change]) {
+    fn append_to(&self, line: &mut String) {
+        let (vm, changes) = self;
+        append_objects(line, changes, |change, line| {
+            line.push_str(r#""transformer":"#);
+            vm.classes[change.transformer].binary_name().append_to(line);
+            line.push_str(r#","agent":"#);
+            vm.agent(change.agent).jar.append_to(line);
+        });
+    }
+}
+
+fn append_objects<T>(line: &mut String, items: &[T], append_members: impl Fn(&T, &mut String)) {
+    line.push('[');
+    for (index, item) in items.iter().enumerate() {
+        line.push_str(if index == 0 { "{" } else { ",{" });
+        append_members(item, line);
+        line.push('}');
+    }
+    line.push(']');
 }
 
 #[cfg(test)]

@@ -124,6 +124,10 @@ fn load(vm: &Vm, event: &Event, initiator: LoaderId, is_refused: bool) -> String
     if initiator != event.loader {
         text += &format!(" on behalf of {}", words::loader(vm, initiator));
     }
+    for (index, &change) in event.class.iter().flat_map(|&class| vm.changes(class)).enumerate() {
+        let (transformer, jar) = (words::class(vm, change.transformer), words::source(&vm.agent(change.agent).jar));
+        text += &format!(", {} by {transformer} of the agent {jar}", if index == 0 { "changed" } else { "then" });
+    }
     let refusal = if is_refused { "; refused, as it is a duplicate or breaks a loader constraint" } else { "" };
     format!("{text}, {}{refusal}", words::because(vm, event.cause))
 }

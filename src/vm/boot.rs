@@ -23,7 +23,8 @@ const MAIN_THREAD: &[Line] = &[
         vm.catch_up_with_date();
         Ok(Some(Stop::need(Script::new(Activity::Boot, BOOT, abandon_boot))))
     },
-    |_, script| {
+    |vm, script| {
+        vm.start_agents()?;
         script.switch_to(LAUNCH);
         Ok(None)
     },

@@ -16,6 +16,10 @@ pub struct Config {
     pub main: Main,
     pub arguments: Vec<String>,
     pub boot_path: BootPathOptions,
+    /// Those of `-javaagent`.
+    pub agents: Vec<Agent>,
+    /// The one that the main jar's manifest names.
+    pub launcher_agent: Option<Agent>,
     pub assertions: Assertions,
     pub verify: Verify,
     pub enable_preview: bool,
@@ -56,6 +60,19 @@ pub struct BootPathOptions {
     pub prepend: Vec<PathBuf>,
     /// `-Xbootclasspath/a:`.
     pub append: Vec<PathBuf>,
+}
+
+/// A Java agent, as its jar's manifest describes it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Agent {
+    pub jar: String,
+    /// Its binary name.
+    pub class: String,
+    pub options: Option<String>,
+    pub boot_path: Vec<PathBuf>,
+    pub can_redefine: bool,
+    pub can_retransform: bool,
+    pub can_prefix_natives: bool,
 }
 
 /// `-ea`, `-da`, `-esa` and `-dsa`. Names have dots, the unnamed package is empty, and a later entry wins.

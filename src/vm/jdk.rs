@@ -118,6 +118,11 @@ pub fn search_probe(class: &str, name: &str, descriptor: &str) -> Option<Probe> 
     (name == "getResource" && is_entry() && takes_only_a_name()).then_some(Probe::Search)
 }
 
+/// Whether an instance method has the shape of `ClassFileTransformer`'s.
+pub fn is_transformer(name: &str, descriptor: &str) -> bool {
+    name == "transform" && descriptor.ends_with("Ljava/security/ProtectionDomain;[B)[B")
+}
+
 /// Whether the class is part of the machinery between a reflective request and the VM.
 pub fn is_reflective(class: &str) -> bool {
     const PACKAGES: [&str; 5] =

@@ -42,7 +42,8 @@ use self::heap::{Collector, Heap, Interned};
 use self::host::{Console, Host};
 use self::ids::{ClassId, FieldId, LoaderId, MethodId, ModuleId, ThreadId};
 use self::interpreter::CodeStore;
-use self::loading::{BootPath, Constraints, Loader, Module};
+use self::loading::{Agents, BootPath, Constraints, Loader, Module};
+pub use self::natives::has_native;
 pub use self::pages::{Ledger, Table};
 pub use self::run::{End, Notice, Pause};
 use self::threads::{Scheduler, Thread};
@@ -74,6 +75,7 @@ pub struct Vm {
     scheduler: Scheduler,
     boot_path: BootPath,
     constraints: Constraints,
+    agents: Agents,
     /// The places from which step 3 has been reported for a class.
     reentries: FxHashSet<(Site, ClassId)>,
     /// The entries of pools through which a virtual call has succeeded.
@@ -118,6 +120,7 @@ impl Vm {
             scheduler: Scheduler::new(config.seed),
             boot_path: BootPath::open(&config)?,
             constraints: Constraints::default(),
+            agents: Agents::default(),
             reentries: FxHashSet::default(),
             called_entries: FxHashSet::default(),
             permitted_uses: FxHashSet::default(),

@@ -125,7 +125,7 @@ fn on_hotspot(case: &Case, jdk: &Jdk) -> (support::Outcome, Vec<Event>) {
 
 /// Not the JDK's, and not generated under a name that varies.
 fn is_the_programs(class: &str) -> bool {
-    let is_of_jdk = ["java.", "javax.", "jdk.", "sun.", "com.sun.", "org.xml.", "org.w3c.", "["]
+    let is_of_jdk = ["java.", "javax.", "jdk.", "sun.", "com.sun.", "org.jcp.", "org.xml.", "org.w3c.", "["]
         .iter()
         .any(|start| class.starts_with(start));
     !is_of_jdk && !["$$", "/", "+", "$Proxy", "InjectedInvoker"].iter().any(|part| class.contains(part))

@@ -273,7 +273,7 @@ fn a_line_pasted_from_an_ide_works() {
 
 #[test]
 fn what_we_cannot_honour_is_our_failure() {
-    for option in ["-javaagent:other.jar", "-agentpath:/x/libprofiler.so", "-Xrunhprof", "-version", "-Xshare:dump"] {
+    for option in ["-agentlib:other", "-agentpath:/x/libprofiler.so", "-Xrunhprof", "-version", "-Xshare:dump"] {
         let error = try_launch(newest_jdk(), &[option, "Main"], &environment()).unwrap_err();
         assert_eq!(error.exit_code(), 2);
         assert!(error.to_string().contains(option), "{error}");

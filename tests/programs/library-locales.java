@@ -21,6 +21,11 @@ class Main {
 
         Outcomes.show("random", () -> new SecureRandom().getAlgorithm() + " " + new SecureRandom().generateSeed(8).length);
         Outcomes.show("differs", () -> new SecureRandom().nextLong() != SecureRandom.getInstanceStrong().nextLong());
+        Outcomes.show("curve", () -> {
+            KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+            generator.initialize(new java.security.spec.ECGenParameterSpec("secp256r1"));
+            return generator.generateKeyPair().getPublic().getEncoded().length;
+        });
         Outcomes.show("uuid", () -> UUID.randomUUID().version());
         Outcomes.show("digest", () -> Arrays.toString(MessageDigest.getInstance("SHA-256").digest()));
         Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");

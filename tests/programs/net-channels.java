@@ -18,6 +18,8 @@ class Main {
         datagrams();
         asynchronous();
         watching();
+        Outcomes.show("inherited", System::inheritedChannel);
+        Outcomes.show("swapped in bulk", () -> ByteBuffer.allocateDirect(99).asIntBuffer().put(new int[] {0, 7, 0, 0, 0, 0, 0, 0}).get(1));
     }
 
     static ByteBuffer bytes(String text) {

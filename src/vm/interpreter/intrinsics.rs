@@ -66,8 +66,12 @@ pub fn find(vm: &Vm, id: MethodId) -> Option<Intrinsic> {
     if class.loader != LoaderId::BOOTSTRAP || class.is_application {
         return None;
     }
-    let (name, descriptor) = (method.name.as_str(), method.descriptor.as_str());
-    let intrinsic = match class.name.as_str() {
+    let intrinsic = named(&class.name, &method.name, &method.descriptor, method.is_native());
+    intrinsic.filter(|intrinsic| intrinsic.argument_slots <= method.argument_slots() as usize)
+}
+
+pub fn named(class: &str, name: &str, descriptor: &str, is_native: bool) -> Option<Intrinsic> {
+    match class {
         "java/lang/Object" => match name {
             "hashCode" => pure(identity_hash),
             "getClass" => of(|leaf, [this]| Some(leaf.classes.get(leaf.heap.class_of(this.to()))?.mirror)),
@@ -87,11 +91,11 @@ pub fn find(vm: &Vm, id: MethodId) -> Option<Intrinsic> {
             "onSpinWait" | "ensureMaterializedForStackWalk" => nothing(),
             _ => None,
         },
-        "java/lang/Class" if method.is_native() => of_class(name),
+        "java/lang/Class" if is_native => of_class(name),
         "java/lang/String" => of_string(name, descriptor),
         "java/lang/Math" => of_math(name, descriptor),
         "java/lang/StrictMath" if name == "sqrt" => pure(f64::sqrt),
-        "java/lang/Float" | "java/lang/Double" if method.is_native() => pure(|bits: Slot| bits),
+        "java/lang/Float" | "java/lang/Double" if is_native => pure(|bits: Slot| bits),
         "java/lang/Integer" => match name {
             "numberOfLeadingZeros" => pure(i32::leading_zeros),
             "numberOfTrailingZeros" => pure(i32::trailing_zeros),
@@ -108,10 +112,9 @@ pub fn find(vm: &Vm, id: MethodId) -> Option<Intrinsic> {
         "java/lang/ref/Reference" | "java/lang/ref/PhantomReference" if name == "refersTo0" => {
             of(|leaf, [this, object]| Some(leaf.heap.get::<Ref>(this.to(), leaf.known.referent) == object.to()))
         }
-        "sun/misc/Unsafe" | "jdk/internal/misc/Unsafe" if method.is_native() => of_unsafe(name, descriptor),
+        "sun/misc/Unsafe" | "jdk/internal/misc/Unsafe" if is_native => of_unsafe(name, descriptor),
         _ => None,
-    };
-    intrinsic.filter(|intrinsic| intrinsic.argument_slots <= method.argument_slots() as usize)
+    }
 }
 
 fn of_class(name: &str) -> Option<Intrinsic> {

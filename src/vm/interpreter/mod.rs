@@ -14,7 +14,7 @@ mod dispatch;
 mod frames;
 pub(super) mod graph;
 mod handlers;
-mod intrinsics;
+pub(super) mod intrinsics;
 mod op;
 mod slow;
 mod translate;

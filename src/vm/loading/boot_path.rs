@@ -51,6 +51,11 @@ impl BootPath {
         Ok(BootPath { image, patches: patches.collect(), containers, has_module_system: false })
     }
 
+    /// For an agent.
+    pub fn append(&mut self, path: &Path) -> Result<(), Error> {
+        Container::open(path).map(|container| self.containers.push(container))
+    }
+
     /// The folders and jars, whether or not they exist.
     pub fn entries(config: &Config) -> Vec<PathBuf> {
         let options = &config.boot_path;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use ustr::{Ustr, ustr};
 
-use super::Role;
 use super::boot_path::{is_place, package_of};
 use super::define::{Definition, Hidden};
+use super::{Probe, Role};
 use crate::classfile::descriptor::Kind;
 use crate::classfile::{Access, ClassFile, Constant, PoolIndex};
 use crate::vm::Vm;
@@ -233,6 +233,7 @@ impl Vm {
                 (text(&file, member.name), text(&file, member.descriptor), method_flags(&file, member));
             let probe = match (is_loader, is_boot_class) {
                 _ if flags.contains(Access::STATIC) => None,
+                _ if jdk::is_transformer(&name, &descriptor) => Some(Probe::Transform),
                 (true, _) => jdk::loader_probe(&class.name, &name, &descriptor),
                 (false, true) => jdk::search_probe(&class.name, &name, &descriptor),
                 _ => None,

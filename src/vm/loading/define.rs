@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 use ustr::{Ustr, ustr};
 
-use super::Role;
 use super::boot_path::package_of;
+use super::{Change, Role};
 use crate::classfile::{Access, ClassFile, PoolIndex};
 use crate::vm::Vm;
 use crate::vm::class::{Class, State};
@@ -29,6 +29,7 @@ pub struct Definition {
     pub source: Option<Ustr>,
     pub protection_domain: Ref,
     pub hidden: Option<Hidden>,
+    pub changes: Vec<Change>,
 }
 
 /// What is particular to a hidden class, or to an anonymous one before JDK 15.
@@ -57,7 +58,20 @@ struct Define {
 
 impl Definition {
     pub fn new(loader: LoaderId, bytes: Bytes) -> Definition {
-        Definition { loader, bytes, name: None, source: None, protection_domain: Ref::NULL, hidden: None }
+        Definition {
+            loader,
+            bytes,
+            name: None,
+            source: None,
+            protection_domain: Ref::NULL,
+            hidden: None,
+            changes: Vec::new(),
+        }
+    }
+
+    pub(super) fn roots(&self) -> Vec<Ref> {
+        let hidden = self.hidden.iter().flat_map(|hidden| [hidden.class_data, hidden.patches]);
+        hidden.chain([self.protection_domain]).collect()
     }
 }
 
@@ -72,7 +86,15 @@ impl Procedure for Define {
             return Err(vm.circularity(name));
         }
         let (superclass, interfaces) = self.load_supertypes(vm)?;
+        // While an agent's code ran, another thread may have had the bootstrap loader find the same class.
+        if loader == LoaderId::BOOTSTRAP
+            && let Some(&class) = vm.loaders[loader].classes.get(&name)
+            && vm.load_under_way(&name).is_some()
+        {
+            return Ok(vm.classes[class].mirror.into());
+        }
         let class = vm.create_class(&self.definition, self.file.clone(), name, superclass, interfaces);
+        vm.keep_changes(class, &self.definition.changes);
         self.mirror = vm.classes[class].mirror;
         let checked = vm.check_supertypes(class);
         let is_sound = checked.is_ok();
@@ -99,8 +121,7 @@ impl Procedure for Define {
     }
 
     fn roots(&self) -> Vec<Ref> {
-        let hidden = self.definition.hidden.iter().flat_map(|hidden| [hidden.class_data, hidden.patches]);
-        hidden.chain([self.mirror, self.definition.protection_domain]).collect()
+        [self.definition.roots(), vec![self.mirror]].concat()
     }
 }
 
@@ -147,8 +168,8 @@ impl Define {
 }
 
 impl Vm {
-    /// What must be done to define the class. Its outcome is the mirror.
-    pub(in crate::vm) fn define(&mut self, definition: Definition) -> Stop {
+    /// As `define`, once agents have had their say.
+    pub(super) fn derive(&mut self, definition: Definition) -> Stop {
         let role = self.loaders[definition.loader].role;
         let rules = Rules {
             java_version: self.version(),

@@ -1,5 +1,6 @@
 //! Loading (JVMS 5.3). Only the bootstrap loader is ours: every other one is Java code, which the VM calls and watches.
 
+mod agents;
 mod boot_path;
 mod constraints;
 mod create;
@@ -12,6 +13,8 @@ mod unload;
 use rustc_hash::FxHashMap;
 use ustr::{Ustr, ustr};
 
+pub use self::agents::Change;
+pub(super) use self::agents::{Agents, INSTRUMENTATION};
 pub(super) use self::boot_path::{BootPath, is_place};
 pub(super) use self::constraints::Constraints;
 pub(super) use self::create::mirrored;

@@ -16,6 +16,8 @@ pub enum Probe {
     NewLoader,
     /// The receiver is an entry of a class path, and is asked for a file.
     Search,
+    /// The receiver is an agent's transformer, and is shown a class.
+    Transform,
 }
 
 /// A request that has not been answered yet.
@@ -77,7 +79,7 @@ impl Vm {
                     self.thread_mut().requests.last_mut().into_iter().for_each(|open| open.is_searching = true);
                 }
             }
-            Probe::NewLoader => {}
+            Probe::NewLoader | Probe::Transform => {}
         }
     }
 
@@ -99,6 +101,7 @@ impl Vm {
                     place.found = found;
                 }
             }
+            Probe::Transform => self.note_transformed(this, outcome.map_or(Ref::NULL, Slot::to)),
             Probe::NewLoader if outcome.is_ok() => drop(self.loader_of(this)),
             Probe::NewLoader => {}
         }

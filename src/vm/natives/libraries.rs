@@ -29,7 +29,7 @@ fn load(vm: &mut Vm, args: &Args) -> Flow {
         (args.this, vm.string_argument(args, 0)?)
     };
     let user = vm.get::<Ref>(library, "fromClass").non_null().map(|mirror| vm.mirrored(mirror));
-    if user.is_some_and(|class| vm.classes[class].is_application)
+    if user.is_none_or(|class| vm.classes[class].is_application)
         && !std::path::Path::new(&path).starts_with(&vm.config.java_home)
     {
         vm.notice(format!("the native library {path} cannot be loaded"));

@@ -9,6 +9,7 @@ mod class;
 mod class_loader;
 mod constant_pool;
 mod files;
+mod instrument;
 mod invoke;
 mod lang;
 mod libraries;
@@ -30,6 +31,8 @@ mod unsafe_access;
 use crate::classfile::descriptor::{self, Kind};
 use crate::vm::Vm;
 use crate::vm::ids::{ClassId, MethodId};
+use crate::vm::interpreter::intrinsics;
+use crate::vm::jdk::{METHOD_HANDLE, VAR_HANDLE};
 use crate::vm::procedure::{Flow, Stop};
 use crate::vm::value::{Ref, Slot};
 
@@ -73,6 +76,15 @@ pub struct State {
     stack_walks: stack_walk::State,
 }
 
+/// Whether this VM has code for a native method of the JDK. The class's name is in internal form.
+pub fn has_native(class: &str, method: &str, descriptor: &str) -> bool {
+    // Those that are signature-polymorphic are linked, not called.
+    let is_polymorphic = matches!(class, METHOD_HANDLE | VAR_HANDLE) && method != "linkToNative";
+    is_polymorphic
+        || intrinsics::named(class, method, descriptor, true).is_some()
+        || find(Name { class, method, descriptor }).is_some()
+}
+
 fn find(name: Name) -> Option<Native> {
     let subjects = [
         lang::find,
@@ -92,6 +104,7 @@ fn find(name: Name) -> Option<Native> {
         security::find,
         stack_walk::find,
         signals::find,
+        instrument::find,
         attempt::find,
     ];
     // These cache JNI ids or bind C functions, and we have neither.

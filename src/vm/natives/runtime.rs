@@ -4,6 +4,7 @@ use super::{Args, NOTHING, Name, Native};
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::heap::SoftReferences;
+use crate::vm::host::Stream;
 use crate::vm::ids::ClassId;
 use crate::vm::loading::Role;
 use crate::vm::procedure::Flow;
@@ -90,7 +91,17 @@ pub fn find(name: Name) -> Option<Native> {
         ("java/io/Console", "ttyStatus") => |vm, _| {
             Ok((0..3).fold(0u32, |bits, descriptor| bits << 1 | u32::from(vm.host.is_terminal(descriptor))).into())
         },
-        ("jdk/internal/vm/VMSupport", "getVMTemporaryDirectory") => |vm, _| Ok(vm.new_string("/tmp").into()),
+        ("Version", "getJvmVersionInfo" | "getJdkVersionInfo") => fill_in_versions,
+        ("Version", "getJvmSpecialVersion" | "getJdkSpecialVersion") => |vm, _| Ok(vm.new_string("").into()),
+        ("MessageUtils", "toStdout") => |vm, args| print(vm, args, Stream::Out),
+        ("MessageUtils", "toStderr") | ("java/lang/StringCoding", "err") => |vm, args| print(vm, args, Stream::Err),
+        // As on a HotSpot without its optimising compiler, the vector API falls back on plain Java.
+        ("jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount") => |_, _| Ok((-1).into()),
+        ("jdk/internal/vm/vector/VectorSupport", "getCPUFeatures") => |vm, _| Ok(vm.new_string("").into()),
+        ("jdk/internal/vm/vector/VectorSupport", "registerNatives") => NOTHING,
+        ("VMSupport" | "jdk/internal/vm/VMSupport", "getVMTemporaryDirectory") => {
+            |vm, _| Ok(vm.new_string("/tmp").into())
+        }
         ("jdk/internal/vm/ForeignLinkerSupport", "isSupported0") => |vm, _| {
             vm.notice("the foreign function linker is not supported".to_owned());
             Ok(false.into())
@@ -112,4 +123,22 @@ fn environment(vm: &mut Vm, _: &Args) -> Flow {
     let (arrays, class) =
         (Vec::from_iter(texts.map(|bytes| vm.new_byte_array(&bytes))), vm.array_class(ClassId::primitive(Kind::Byte)));
     Ok(vm.array_of(class, &arrays).into())
+}
+
+/// JDK 8's, from a text such as `1.8.0_472-b08`. Its HotSpot is 25.472.
+fn fill_in_versions(vm: &mut Vm, args: &Args) -> Flow {
+    let class = vm.methods[args.method].class;
+    let text = vm.string(vm.get_static(class, "java_runtime_version").unwrap_or_default());
+    let number_after = |mark| text.rsplit_once(mark)?.1.split('-').next()?.parse::<i32>().ok();
+    let [update, build] = ["_", "-b"].map(|mark| number_after(mark).unwrap_or(0));
+    let values = [("jdk_major", 1), ("jdk_minor", 8), ("jdk_update", update), ("jvm_major", 25), ("jvm_minor", update)];
+    values.into_iter().for_each(|(name, value)| vm.set_static(class, &format!("{name}_version"), value));
+    ["jdk_build_number", "jvm_build_number"].into_iter().for_each(|name| vm.set_static(class, name, build));
+    Ok(true.into())
+}
+
+/// For a warning from before there is a `System.err`. If the stream is closed there is nobody to tell.
+fn print(vm: &mut Vm, args: &Args, stream: Stream) -> Flow {
+    let _ = vm.host.print(stream, vm.string(args.get(0)).as_bytes());
+    Ok(Slot::VOID)
 }

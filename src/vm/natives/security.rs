@@ -1,4 +1,4 @@
-//! `AccessController` and `SecurityManager`, until JDK 24.
+//! `AccessController` and `SecurityManager`, until JDK 24, and what TLS asks of C code until JDK 15.
 
 use super::{Args, NOTHING, Name, Native};
 use crate::vm::Vm;
@@ -6,6 +6,10 @@ use crate::vm::procedure::{Flow, Outcome, Stop, Thrown};
 use crate::vm::value::{Ref, Slot};
 
 const CONTROLLER: &str = "java/security/AccessController";
+
+/// The encoded object identifiers of P-256, P-384 and P-521, for which the JDK has Java code.
+const CURVES: [&[u8]; 3] =
+    [b"\x06\x08\x2A\x86\x48\xCE\x3D\x03\x01\x07", b"\x06\x05\x2B\x81\x04\x00\x22", b"\x06\x05\x2B\x81\x04\x00\x23"];
 
 pub fn find(name: Name) -> Option<Native> {
     Some(match (name.class, name.method) {
@@ -16,6 +20,9 @@ pub fn find(name: Name) -> Option<Native> {
         }
         (CONTROLLER, "getProtectionDomain") => |vm, args| Ok(vm.get(args.get(0), "protectionDomain")),
         (CONTROLLER, "ensureMaterializedForStackWalk") => NOTHING,
+        ("sun/security/ec/ECKeyPairGenerator", "isCurveSupported") => {
+            |vm, args| Ok(CURVES.contains(&vm.heap.byte_array(vm.non_null(args, 0)?)).into())
+        }
         ("java/lang/SecurityManager", "getClassContext") => |vm, _| {
             let methods = vm.callers(0).map(|method| &vm.methods[method]).filter(|method| !method.is_native());
             Ok(vm.class_array(&Vec::from_iter(methods.map(|method| method.class))))

@@ -82,6 +82,10 @@ fn handle(vm: &mut Vm, args: &Args) -> Flow {
     if action != Action::Default {
         vm.host.catch_signal(number);
     }
+    if ends_program {
+        // Tools that attach to a VM send it, and must not kill the program.
+        vm.host.catch_signal(libc::SIGQUIT);
+    }
     Ok((vm.natives.signals.actions.insert(number, action).unwrap_or(Action::Default) as i64).into())
 }
 
@@ -102,6 +106,9 @@ impl Vm {
                     self.threads[thread].is_daemon = true;
                     self.natives.signals.pending.push_back(number);
                 }
+            }
+            Action::Default if number == libc::SIGQUIT => {
+                self.notice("SIGQUIT, which asks for a thread dump or for a tool to attach, is ignored".to_owned());
             }
             Action::Default if !HARMLESS.contains(&number) => drop(self.exit(128 + number)),
             _ => {}

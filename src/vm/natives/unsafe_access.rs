@@ -37,6 +37,9 @@ impl UnsafeAccess {
 }
 
 pub fn find(name: Name) -> Option<Native> {
+    if (name.class, name.method) == ("java/nio/Bits", "copySwapMemory0") {
+        return Some(copy);
+    }
     matches!(name.class, "sun/misc/Unsafe" | "jdk/internal/misc/Unsafe").then_some(())?;
     Some(match name.method.trim_end_matches(['0', '1']) {
         "addressSize" => |_, _| Ok(8.into()),

@@ -2,7 +2,7 @@
 
 use libc::{IPPROTO_IP, IPPROTO_IPV6};
 use rustix::event::PollFlags;
-use rustix::fs::FileType;
+use rustix::fs::{FileType, OFlags};
 use rustix::io::Errno as OsError;
 use rustix::net::RecvFlags;
 
@@ -13,7 +13,7 @@ use crate::vm::host::File;
 use crate::vm::natives::Args;
 use crate::vm::natives::attempt::{Attempt, Call, NOTHING, persist, persist_for, void};
 use crate::vm::natives::files::channels::{INTERRUPTED, UNAVAILABLE, file, number, once};
-use crate::vm::natives::files::descriptors;
+use crate::vm::natives::files::{descriptors, paths};
 use crate::vm::value::{Ref, Slot};
 
 /// What `connect` and `accept` give for success.
@@ -37,6 +37,11 @@ pub fn find(class: &str, method: &str) -> Option<Call> {
             let original = descriptors::file(vm, args.get(0))?;
             let copy = vm.host.duplicate(original)?;
             Ok(descriptors::add(vm, copy).into())
+        },
+        ("InheritedChannel", "open") => |vm, args| {
+            let (path, flags) = (paths::encode(vm, args.get(0))?, OFlags::from_bits_retain(args.get(1)));
+            let file = descriptors::open(vm, File::WorkingDirectory, &path, flags, 0)?;
+            Ok(descriptors::add(vm, file).into())
         },
         ("InheritedChannel", "close") => |vm, args| void(descriptors::close(vm, args.get(0))),
         ("InheritedChannel", "soType") => |vm, _| {

@@ -1,0 +1,3 @@
+package helper;
+
+public class Helper {}

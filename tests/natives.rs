@@ -1,0 +1,62 @@
+//! Compares the native methods that each JDK declares with ours. Those that we lack must be in the manual.
+
+mod support;
+
+use std::collections::BTreeSet;
+use std::fs::File;
+
+use bytes::Bytes;
+use classwalk::classfile::{Access, ClassFile};
+use classwalk::classpath::{Container, JImage, Jdk};
+use classwalk::vm::has_native;
+
+const RELEASES: [u32; 5] = [8, 11, 17, 21, 25];
+const MODULES: [&str; 5] = ["java.base", "java.instrument", "java.management", "jdk.management", "jdk.net"];
+/// Where JDK 8 has what became those modules.
+const PACKAGES: &str = "java/io/ java/lang/ java/net/ java/nio/ java/security/ java/util/ \
+    sun/instrument/ sun/management/ sun/misc/ sun/net/ sun/nio/ sun/reflect/";
+
+fn classes(jdk: &Jdk) -> Vec<Bytes> {
+    let library = jdk.java_home().join("lib");
+    if jdk.version > 8 {
+        let image = JImage::open(&library.join("modules")).unwrap();
+        let wanted = image.entries().filter(|(module, path)| MODULES.contains(module) && path.ends_with(".class"));
+        return wanted.map(|(module, path)| image.resource(module, &path).unwrap().unwrap()).collect();
+    }
+    let jar = Container::open(&library.join("rt.jar")).unwrap();
+    let directory = zip::ZipArchive::new(File::open(jar.path()).unwrap()).unwrap();
+    let is_wanted = |path: &str| path.ends_with(".class") && PACKAGES.split(' ').any(|start| path.starts_with(start));
+    let paths = directory.file_names().map(Result::unwrap).filter(|path| is_wanted(path));
+    paths.map(|path| jar.read(&path).unwrap().unwrap()).collect()
+}
+
+/// Each as `Class.method`.
+fn missing(jdk: &Jdk) -> Vec<String> {
+    let mut missing = Vec::new();
+    for (class, _) in classes(jdk).into_iter().map(ClassFile::parse_partly) {
+        let class_name = class.name().unwrap();
+        for method in class.methods.iter().filter(|method| method.flags.contains(Access::NATIVE)) {
+            let [name, descriptor] = [method.name, method.descriptor].map(|index| class.pool.utf8(index).unwrap());
+            if !has_native(&class_name, &name, &descriptor) {
+                missing.push(format!("{}.{name}", class_name.rsplit(['/', '$']).next().unwrap()));
+            }
+        }
+    }
+    missing
+}
+
+#[test]
+fn the_manual_lists_the_natives_that_we_lack_and_no_others() {
+    let (_, section) = include_str!("../docs/limits.md").split_once("## Native methods").unwrap();
+    let cells = section.lines().filter_map(|line| line.strip_prefix('|')?.split('|').nth(1));
+    let listed =
+        Vec::from_iter(cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).map(wildmatch::WildMatch::new));
+    let jdks = Vec::from_iter(support::jdks().iter().filter(|jdk| RELEASES.contains(&jdk.version)));
+    let missing = BTreeSet::from_iter(jdks.iter().flat_map(|jdk| missing(jdk)));
+
+    let unlisted = Vec::from_iter(missing.iter().filter(|name| !listed.iter().any(|pattern| pattern.matches(name))));
+    assert!(unlisted.is_empty(), "not in docs/limits.md: {unlisted:?}");
+    let idle = listed.iter().filter(|pattern| !missing.iter().any(|name| pattern.matches(name)));
+    let idle = Vec::from_iter(idle.map(ToString::to_string));
+    assert!(idle.is_empty() || jdks.len() < RELEASES.len(), "not missing on any JDK: {idle:?}");
+}
