@@ -248,6 +248,17 @@ impl<'a> Operation<'a> {
         !matches!(self, Goto(_) | Jsr(_) | Ret(_) | Switch(_) | Return(_) | Throw)
     }
 
+    /// The pool entry that the instruction names.
+    pub fn pool_index(&self) -> Option<PoolIndex> {
+        use Operation::*;
+        match *self {
+            Ldc(index) | Ldc2(index) | Invoke(_, index) | CheckCast(index) | InstanceOf(index) => Some(index),
+            GetStatic(index) | PutStatic(index) | GetField(index) | PutField(index) => Some(index),
+            New(index) | NewReferenceArray(index) | NewMultiArray(index, _) => Some(index),
+            _ => None,
+        }
+    }
+
     /// The offsets that the instruction names.
     #[inline]
     pub fn targets(&self) -> impl Iterator<Item = u32> + use<'a> {

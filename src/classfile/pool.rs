@@ -101,6 +101,11 @@ impl Pool {
         Constant::read(&mut self.reader(index)?).ok()
     }
 
+    /// The entry's first byte, which tells its kind.
+    pub fn tag(&self, index: PoolIndex) -> Option<u8> {
+        self.reader(index)?.u8().ok()
+    }
+
     pub fn span(&self, index: PoolIndex) -> Option<Span> {
         let mut reader = self.reader(index)?;
         let start = reader.offset();

@@ -11,7 +11,7 @@ pub enum Error {
     #[error("cannot read {path:?}: {cause}")]
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("{path:?} is not a jar: {cause}")]
-    BadJar { path: PathBuf, cause: zip::result::ZipError },
+    BadJar { path: PathBuf, cause: &'static str },
     #[error("{path:?} is not a Java run-time image: {cause}")]
     BadImage { path: PathBuf, cause: &'static str },
     #[error("cannot read {entry:?} in {path:?}: {cause}")]

@@ -80,6 +80,15 @@ impl JImage {
         })
     }
 
+    /// The module that has classes in a package such as `java.lang`.
+    pub fn module_of(&self, package: &str) -> Option<&str> {
+        // For each module with such a folder: whether that is empty, and the module's name.
+        let modules = self.find("packages", package).ok()??;
+        let mut pairs = modules.as_chunks::<8>().0.iter();
+        let name = pairs.find_map(|pair| word(pair, 1).filter(|_| word(pair, 0) == Some(0)))?;
+        str::from_utf8(self.string(name as usize)?).ok()
+    }
+
     /// The module and path of each resource, in no useful order. Those whose location is damaged are left out.
     pub fn entries(&self) -> impl Iterator<Item = (&str, String)> {
         (0..self.table_length()).filter_map(|index| {

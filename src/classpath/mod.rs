@@ -3,8 +3,10 @@
 mod compression;
 mod container;
 mod error;
+mod jar;
 mod jdk;
 mod jimage;
+pub mod zip_directory;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,6 +16,7 @@ use bytes::Bytes;
 
 pub use container::Container;
 pub use error::Error;
+pub use jar::Jar;
 pub use jdk::{Jdk, standard_boot_path};
 pub use jimage::JImage;
 

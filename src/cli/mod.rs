@@ -1,6 +1,7 @@
 //! Subcommands and exit codes.
 
 mod debug;
+mod inspect;
 pub mod options;
 mod output;
 mod progress;
@@ -21,6 +22,7 @@ pub fn main() -> ExitCode {
     let outcome = match options::parse(std::env::args_os().skip(1)).unwrap_or_else(|usage| usage.exit()) {
         Command::Debug(options) => debug::run(options),
         Command::Trace(options) => trace::run(options),
+        Command::Inspect(options) => inspect::run(options),
     };
     outcome.unwrap_or_else(|error| ExitCode::from(report_error(&error)))
 }

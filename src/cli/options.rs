@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use super::inspect::options::{InspectOptions, respell};
 use crate::report::{Pattern, words};
 use crate::vm::event::Kinds;
 
@@ -16,12 +17,16 @@ Examples:
   classwalk Main.java                  Debug a source file
   classwalk -cp out com.acme.Main      Debug whatever would follow `java`
   classwalk trace -jar app.jar         Run to the end and write the events
-  classwalk trace --sample init-order";
+  classwalk trace --sample init-order
+  classwalk inspect app.jar            Explore class files, or print them as javap does";
 
 /// Watch a Java program load, link and initialise its classes
 #[derive(Debug, Parser)]
 #[command(name = "classwalk", version, after_help = EXAMPLES, disable_help_subcommand = true)]
-#[command(override_usage = "classwalk [debug|trace] [OPTIONS] [--] [JAVA-ARGS]...", flatten_help = true)]
+#[command(
+    override_usage = "classwalk [debug|trace] [OPTIONS] [--] [JAVA-ARGS]...\n       classwalk inspect [OPTIONS] TARGET...",
+    flatten_help = true
+)]
 pub struct CommandLine {
     #[command(subcommand)]
     pub command: Command,
@@ -33,6 +38,8 @@ pub enum Command {
     Debug(DebugOptions),
     /// Run the program to its end and write the events
     Trace(TraceOptions),
+    /// Explore class files, jars and the JDK, without running them
+    Inspect(InspectOptions),
 }
 
 /// What to run, and which of its classes to show.
@@ -126,8 +133,10 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, clap:
     if words.first().is_none_or(|first| ours.find_subcommand(first).is_none() && option(&ours, first).is_none()) {
         words.insert(0, "debug".into());
     }
-    // Java's options look like ours, so clap is told where they start.
-    if let Some(subcommand) = ours.find_subcommand(&words[0]) {
+    if words[0] == "inspect" {
+        respell(&mut words);
+    } else if let Some(subcommand) = ours.find_subcommand(&words[0]) {
+        // Java's options look like ours, so clap is told where they start.
         let mut end = 1;
         while let Some(length) = words.get(end).and_then(|word| option(subcommand, word)) {
             end += length;
@@ -158,6 +167,7 @@ mod tests {
         match parse(line.split_whitespace().map(OsString::from)).unwrap() {
             Command::Debug(options) => ("debug", options.program),
             Command::Trace(options) => ("trace", options.program),
+            Command::Inspect(_) => unreachable!("it runs no program"),
         }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! Any file will do. A reference that leads nowhere, or to the wrong kind of entry, is shown as its index.
 
-use super::text::{self, decimal, escaped};
+use super::text::{Spelling, decimal, escaped, number, written};
 use crate::classfile::descriptor::{self, Kind};
 use crate::classfile::instruction::{Instruction, InvokeKind, Operation, Switch};
 use crate::classfile::{ClassFile, Constant, Pool, PoolIndex, opcode};
@@ -29,6 +29,13 @@ pub struct Entry {
     pub brief: String,
 }
 
+/// Writes out a file's pool entries.
+#[derive(Clone, Copy)]
+pub struct Constants<'a> {
+    pub file: &'a ClassFile,
+    pub spelling: Spelling,
+}
+
 const HANDLE_KINDS: [&str; 9] = [
     "REF_getField",
     "REF_getStatic",
@@ -42,63 +49,84 @@ const HANDLE_KINDS: [&str; 9] = [
 ];
 
 pub fn instruction(file: &ClassFile, instruction: &Instruction) -> Line {
-    use Operation::*;
-    let &Instruction { offset, next, opcode, wide, operation } = instruction;
-    let plain = |operands: String| (operands, None);
-    let (operands, index) = match operation {
-        _ if next == offset + 1 => plain(String::new()),
-        Int(value) => plain(value.to_string()),
-        Load(_, local) | Store(_, local) | Ret(local) => plain(local.to_string()),
-        Increment(local, by) => plain(format!("{local}, {by}")),
-        If(.., target) | IfCompare(.., target) | Goto(target) | Jsr(target) => plain((target as i32).to_string()),
-        Switch(switch) => plain(cases(switch)),
-        NewArray(kind) => plain(kind.keyword().to_owned()),
-        Invoke(InvokeKind::Interface, index) => {
-            let count = file.pool.name_and_type(index).map_or(0, |(_, text)| descriptor::parameter_slots(&text) + 1);
-            (format!("{index}, {count}"), Some(index))
-        }
-        Invoke(InvokeKind::Dynamic, index) => (format!("{index}, 0"), Some(index)),
-        NewMultiArray(index, dimensions) => (format!("{index}, {dimensions}"), Some(index)),
-        Ldc(index)
-        | Ldc2(index)
-        | GetStatic(index)
-        | PutStatic(index)
-        | GetField(index)
-        | PutField(index)
-        | Invoke(_, index)
-        | New(index)
-        | NewReferenceArray(index)
-        | CheckCast(index)
-        | InstanceOf(index) => (index.to_string(), Some(index)),
-        _ => plain(String::new()),
+    let index = instruction.operation.pool_index();
+    let count = |index| file.pool.descriptor(index).map_or(0, |text| descriptor::parameter_slots(&text) + 1);
+    let operands = match instruction.operation {
+        Operation::Switch(switch) => cases(switch),
+        Operation::Invoke(InvokeKind::Interface, index) => format!("{index}, {}", count(index)),
+        Operation::Invoke(InvokeKind::Dynamic, index) => format!("{index}, 0"),
+        Operation::NewMultiArray(index, dimensions) => format!("{index}, {dimensions}"),
+        _ => written(|out| write_operands(out, instruction)),
     };
     Line {
-        offset,
-        mnemonic: format!("{}{}", opcode::mnemonic(opcode), if wide { "_w" } else { "" }),
+        offset: instruction.offset,
+        mnemonic: written(|out| write_mnemonic(out, instruction)),
         operands,
-        comment: index.map_or_default(|index| operand_comment(file, index)),
-        brief: index.map_or_default(|index| brief(&file.pool, index)),
+        comment: index.map_or_default(|index| written(|out| Constants::exact(file).operand(out, index))),
+        brief: index.map_or_default(|index| brief(file, index)),
     }
 }
 
 /// `None` for an index that has no entry.
 pub fn constant(file: &ClassFile, index: PoolIndex) -> Option<Entry> {
-    use Constant::*;
     let constant = file.pool.get(index)?;
-    let value = full(&file.pool, constant);
-    let (operands, comment) = match constant {
-        Utf8(_) | Integer(_) | Float(_) | Long(_) | Double(_) => (value, Default::default()),
-        Class(to) | String(to) | MethodType(to) | Module(to) | Package(to) => (to.to_string(), value),
-        Field { class, name_and_type } | Method { class, name_and_type } | InterfaceMethod { class, name_and_type } => {
-            (format!("{class}.{name_and_type}"), value)
+    let value = written(|out| Constants::exact(file).value(out, index));
+    let references = written(|out| write_references(out, constant));
+    let (operands, comment) = if references.is_empty() { (value, references) } else { (references, value) };
+    Some(Entry { tag: tag_names(constant).0, operands, comment, brief: brief(file, index) })
+}
+
+pub(super) fn write_mnemonic(out: &mut String, instruction: &Instruction) {
+    out.push_str(opcode::mnemonic(instruction.opcode));
+    out.push_str(if instruction.wide { "_w" } else { "" });
+}
+
+/// All but a switch's cases, and the number that follows some pool indices.
+pub(super) fn write_operands(out: &mut String, instruction: &Instruction) {
+    use Operation::*;
+    match instruction.operation {
+        _ if instruction.next == instruction.offset + 1 => {}
+        Int(value) => number(out, value),
+        Load(_, local) | Store(_, local) | Ret(local) => number(out, local),
+        Increment(local, by) => {
+            number(out, local);
+            out.push_str(", ");
+            number(out, by);
         }
-        NameAndType { name, descriptor } => (format!("{name}:{descriptor}"), value),
-        MethodHandle { kind, member } => (format!("{kind}:{member}"), value),
+        If(.., target) | IfCompare(.., target) | Goto(target) | Jsr(target) => number(out, target as i32),
+        NewArray(kind) => out.push_str(kind.keyword()),
+        other => other.pool_index().into_iter().for_each(|index| write_index(out, index)),
+    }
+}
+
+pub(super) fn write_index(out: &mut String, index: PoolIndex) {
+    out.push('#');
+    number(out, index.0);
+}
+
+/// `#2.#3`, or nothing for an entry that refers to no other.
+pub(super) fn write_references(out: &mut String, constant: Constant) {
+    use Constant::*;
+    let (mark, first, separator, second) = match constant {
+        Utf8(_) | Integer(_) | Float(_) | Long(_) | Double(_) => return,
+        Class(to) | String(to) | MethodType(to) | Module(to) | Package(to) => return write_index(out, to),
+        Field { class, name_and_type } | Method { class, name_and_type } | InterfaceMethod { class, name_and_type } => {
+            ("#", class.0, '.', name_and_type)
+        }
+        NameAndType { name, descriptor } => ("#", name.0, ':', descriptor),
+        MethodHandle { kind, member } => ("", kind.into(), ':', member),
         Dynamic { bootstrap, name_and_type } | InvokeDynamic { bootstrap, name_and_type } => {
-            (format!("#{bootstrap}:{name_and_type}"), value)
+            ("#", bootstrap, ':', name_and_type)
         }
     };
-    Some(Entry { tag: tag_names(constant).0, operands, comment, brief: brief(&file.pool, index) })
+    out.push_str(mark);
+    number(out, first);
+    out.push(separator);
+    write_index(out, second);
+}
+
+pub(super) fn handle_kind(kind: u8) -> &'static str {
+    HANDLE_KINDS.get(usize::from(kind.wrapping_sub(1))).unwrap_or(&"REF_unknown")
 }
 
 fn cases(switch: Switch) -> String {
@@ -107,7 +135,7 @@ fn cases(switch: Switch) -> String {
 }
 
 /// An entry's kind as the pool's listing names it, and as an instruction's comment does.
-fn tag_names(constant: Constant) -> (&'static str, &'static str) {
+pub(super) fn tag_names(constant: Constant) -> (&'static str, &'static str) {
     match constant {
         Constant::Utf8(_) => ("Utf8", "Utf8"),
         Constant::Integer(_) => ("Integer", "int"),
@@ -130,7 +158,7 @@ fn tag_names(constant: Constant) -> (&'static str, &'static str) {
 }
 
 /// The class and the `NameAndType` of a field or method reference.
-fn member_parts(constant: Constant) -> Option<(PoolIndex, PoolIndex)> {
+pub(super) fn member_parts(constant: Constant) -> Option<(PoolIndex, PoolIndex)> {
     use Constant::*;
     match constant {
         Field { class, name_and_type } | Method { class, name_and_type } | InterfaceMethod { class, name_and_type } => {
@@ -140,92 +168,122 @@ fn member_parts(constant: Constant) -> Option<(PoolIndex, PoolIndex)> {
     }
 }
 
-/// A member of the class itself goes without the class's name.
-fn operand_comment(file: &ClassFile, index: PoolIndex) -> String {
-    let Some(constant) = file.pool.get(index) else { return index.to_string() };
-    let value = match member_parts(constant) {
-        Some((class, name_and_type)) if class == file.this_class => pair(&file.pool, name_and_type),
-        _ => full(&file.pool, constant),
-    };
-    format!("{} {value}", tag_names(constant).1)
-}
+impl<'a> Constants<'a> {
+    pub fn exact(file: &'a ClassFile) -> Constants<'a> {
+        Constants { file, spelling: Spelling::Exact }
+    }
 
-/// Each reference is followed only to the kind of entry that it should name, so a cycle ends.
-fn full(pool: &Pool, constant: Constant) -> String {
-    use Constant::*;
-    match constant {
-        Utf8(bytes) => escaped(bytes),
-        Integer(value) => value.to_string(),
-        Float(value) => decimal(value) + "f",
-        Long(value) => format!("{value}l"),
-        Double(value) => decimal(value) + "d",
-        Class(name) | Module(name) | Package(name) => utf8(pool, name, text::name),
-        String(text) | MethodType(text) => utf8(pool, text, escaped),
-        NameAndType { name, descriptor } => {
-            format!("{}:{}", utf8(pool, name, text::name), utf8(pool, descriptor, escaped))
+    /// The entry's kind and its value. A member of the class itself goes without the class's name.
+    pub fn operand(self, out: &mut String, index: PoolIndex) {
+        let Some(constant) = self.file.pool.get(index) else { return write_index(out, index) };
+        out.push_str(tag_names(constant).1);
+        out.push(' ');
+        match member_parts(constant) {
+            Some((class, name_and_type)) if class == self.file.this_class => self.pair(out, name_and_type),
+            _ => self.write(out, constant),
         }
-        Field { class, name_and_type } | Method { class, name_and_type } | InterfaceMethod { class, name_and_type } => {
-            format!("{}.{}", follow(pool, class, |to| matches!(to, Class(_))), pair(pool, name_and_type))
+    }
+
+    /// What the entry comes to, with its references followed.
+    pub fn value(self, out: &mut String, index: PoolIndex) {
+        self.follow(out, index, |_| true);
+    }
+
+    /// Each reference is followed only to the kind of entry that it should name, so a cycle ends.
+    fn write(self, out: &mut String, constant: Constant) {
+        use Constant::*;
+        match constant {
+            Utf8(bytes) => self.spelling.literal(out, bytes),
+            Integer(value) => number(out, value),
+            Float(value) => out.extend([&decimal(value), "f"]),
+            Long(value) => out.extend([&value.to_string(), "l"]),
+            Double(value) => out.extend([&decimal(value), "d"]),
+            Class(name) | Module(name) | Package(name) => self.text(out, name, Spelling::name),
+            String(text) | MethodType(text) => self.text(out, text, Spelling::literal),
+            NameAndType { name, descriptor } => {
+                self.text(out, name, Spelling::name);
+                out.push(':');
+                self.text(out, descriptor, Spelling::literal);
+            }
+            Field { class, name_and_type }
+            | Method { class, name_and_type }
+            | InterfaceMethod { class, name_and_type } => {
+                self.follow(out, class, |to| matches!(to, Class(_)));
+                out.push('.');
+                self.pair(out, name_and_type);
+            }
+            MethodHandle { kind, member } => {
+                out.extend([handle_kind(kind), " "]);
+                self.follow(out, member, |to| member_parts(to).is_some());
+            }
+            Dynamic { bootstrap, name_and_type } | InvokeDynamic { bootstrap, name_and_type } => {
+                write_index(out, PoolIndex(bootstrap));
+                out.push(':');
+                self.pair(out, name_and_type);
+            }
         }
-        MethodHandle { kind, member } => {
-            let kind = HANDLE_KINDS.get(usize::from(kind.wrapping_sub(1))).unwrap_or(&"REF_unknown");
-            format!("{kind} {}", follow(pool, member, |to| member_parts(to).is_some()))
+    }
+
+    fn follow(self, out: &mut String, index: PoolIndex, fits: fn(Constant) -> bool) {
+        match self.file.pool.get(index).filter(|&to| fits(to)) {
+            Some(constant) => self.write(out, constant),
+            None => write_index(out, index),
         }
-        Dynamic { bootstrap, name_and_type } | InvokeDynamic { bootstrap, name_and_type } => {
-            format!("#{bootstrap}:{}", pair(pool, name_and_type))
+    }
+
+    fn pair(self, out: &mut String, index: PoolIndex) {
+        self.follow(out, index, |to| matches!(to, Constant::NameAndType { .. }));
+    }
+
+    /// A `Utf8` entry, in one of the forms of [`Spelling`].
+    pub fn text(self, out: &mut String, index: PoolIndex, form: impl Fn(Spelling, &mut String, &[u8])) {
+        match self.file.pool.text(index) {
+            Some(bytes) => form(self.spelling, out, bytes),
+            None => write_index(out, index),
         }
     }
 }
 
-fn follow(pool: &Pool, index: PoolIndex, fits: fn(Constant) -> bool) -> String {
-    pool.get(index).filter(|&to| fits(to)).map_or_else(|| index.to_string(), |to| full(pool, to))
-}
-
-fn pair(pool: &Pool, index: PoolIndex) -> String {
-    follow(pool, index, |to| matches!(to, Constant::NameAndType { .. }))
-}
-
-fn utf8(pool: &Pool, index: PoolIndex, write: fn(&[u8]) -> String) -> String {
-    pool.utf8_bytes(index).map_or_else(|_| index.to_string(), write)
+fn utf8(pool: &Pool, index: PoolIndex) -> String {
+    pool.text(index).map_or_else(|| index.to_string(), escaped)
 }
 
 /// Close to Java source, and without packages.
-fn brief(pool: &Pool, index: PoolIndex) -> String {
+pub fn brief(file: &ClassFile, index: PoolIndex) -> String {
     use Constant::*;
+    let pool = &file.pool;
     let Some(constant) = pool.get(index) else { return index.to_string() };
     match constant {
         Long(value) => format!("{value}L"),
         Double(value) => decimal(value),
-        String(text) => format!("\"{}\"", utf8(pool, text, escaped).replace("\\'", "'")),
-        Class(name) => simple_type(&descriptor::of_class(&utf8(pool, name, escaped))),
+        String(text) => format!("\"{}\"", utf8(pool, text).replace("\\'", "'")),
+        Class(name) => simple_type(&descriptor::of_class(&utf8(pool, name))),
         MethodType(text) => {
-            let text = utf8(pool, text, escaped);
+            let text = utf8(pool, text);
             simple_parameters(&text) + &simple_type(descriptor::result(&text))
         }
-        NameAndType { name, descriptor } => {
-            utf8(pool, name, escaped) + &simple_parameters(&utf8(pool, descriptor, escaped))
-        }
+        NameAndType { name, descriptor } => utf8(pool, name) + &simple_parameters(&utf8(pool, descriptor)),
         Field { class, name_and_type } | Method { class, name_and_type } | InterfaceMethod { class, name_and_type }
             if pool.class_name(class).is_ok() && pool.name_and_type(index).is_ok() =>
         {
-            format!("{}.{}", brief(pool, class), brief(pool, name_and_type))
+            format!("{}.{}", brief(file, class), brief(file, name_and_type))
         }
         Dynamic { name_and_type, .. } | InvokeDynamic { name_and_type, .. } if pool.name_and_type(index).is_ok() => {
-            brief(pool, name_and_type)
+            brief(file, name_and_type)
         }
-        MethodHandle { member, .. } if pool.member(member).is_ok() => brief(pool, member),
-        _ => full(pool, constant),
+        MethodHandle { member, .. } if pool.member(member).is_ok() => brief(file, member),
+        _ => written(|out| Constants::exact(file).write(out, constant)),
     }
 }
 
-fn simple_type(descriptor: &str) -> String {
+pub(super) fn simple_type(descriptor: &str) -> String {
     let element = descriptor.trim_start_matches('[');
     let name = descriptor::class_name(element).and_then(|name| name.rsplit('/').next());
     name.unwrap_or(Kind::of(element).keyword()).to_owned() + &"[]".repeat(descriptor.len() - element.len())
 }
 
 /// Empty for a field's descriptor.
-fn simple_parameters(descriptor: &str) -> String {
+pub(super) fn simple_parameters(descriptor: &str) -> String {
     if !descriptor.starts_with('(') {
         return String::new();
     }

@@ -25,6 +25,7 @@ use command_line::{CommandLine, Target};
 use compile::Compiler;
 pub use error::Error;
 use options::Options;
+pub use paths::{expand_wildcards, source_roots};
 
 const CLASS_PATH: &str = "java.class.path";
 
@@ -103,6 +104,13 @@ pub fn prepare_in(request: Request, environment: &Environment) -> Result<Launch,
     };
     launch.config.seed = request.seed;
     Ok(launch)
+}
+
+/// Compiles a source file, and the files beside it that it needs, without running it.
+pub fn compile_source(file: &Path, jdk: &Jdk, class_path: &str) -> Result<source::Compiled, Error> {
+    let properties = vec![(CLASS_PATH.to_owned(), class_path.to_owned())];
+    let config = Config { properties, java_version: jdk.version, ..Config::default() };
+    source::compile(file, None, &config, &Compiler::new(jdk, &Environment::of_this_process()))
 }
 
 impl Launch {

@@ -76,7 +76,7 @@ mod tests {
             let mut marks = Marks::new(address);
             objects.iter().for_each(|&(object, size)| marks.mark(object, size));
             assert_eq!(marks.gaps(8).collect::<Vec<_>>(), gaps);
-            assert_eq!(marks.live_bytes(), objects.iter().map(|object| object.1).sum());
+            assert_eq!(marks.live_bytes(), objects.iter().map(|object| object.1).sum::<u64>());
         }
     }
 }

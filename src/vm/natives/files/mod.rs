@@ -12,7 +12,7 @@ mod preferences;
 mod streams;
 mod unix_calls;
 mod watches;
-mod zip_directory;
+
 mod zip_file;
 mod zlib;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use rustix::fs::OFlags;
 use rustix::io::Errno as OsError;
 
-use super::zip_directory::{Directory, Entry, Source};
 use super::{Args, Attempt, Call, Failure, NOTHING, Name, descriptors, long, paths};
 use crate::classfile::mutf8;
+use crate::classpath::zip_directory::{Directory, Entry, Source};
 use crate::vm::Vm;
 use crate::vm::host::{File, Host};
 use crate::vm::value::{Ref, Slot};
