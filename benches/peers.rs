@@ -4,14 +4,12 @@
 
 #[path = "../tests/support/mod.rs"]
 mod support;
+mod timing;
 
 use std::path::Path;
 use std::process::Command;
 
-use nix::sys::resource::{UsageWho, getrusage};
-use nix::sys::time::TimeValLike;
-
-const ROUNDS: usize = 5;
+use timing::ROUNDS;
 
 fn main() {
     let (jdk, wanted) =
@@ -33,20 +31,12 @@ fn main() {
 
         let rounds = Vec::from_iter((0..ROUNDS).map(|_| commands.each_mut().map(measure)));
         assert_eq!(rounds[0][0].0, rounds[0][1].0, "{name} prints something else than on HotSpot");
-        let [ours, theirs] = [0, 1].map(|side| {
-            let mut seconds = Vec::from_iter(rounds.iter().map(|round| round[side].1));
-            *seconds.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
-        });
+        let [ours, theirs] = [0, 1].map(|side| timing::median(rounds.iter().map(|round| round[side].1)));
         println!("{name:24}{ours:>10.3} s{theirs:>10.3} s{:>8.2}", ours / theirs);
     }
 }
 
 /// The command's output, and its user and system time in seconds.
 fn measure(command: &mut Command) -> (String, f64) {
-    let used = || {
-        let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
-        (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
-    };
-    let before = used();
-    (support::stdout(command), used() - before)
+    timing::children(|| support::stdout(command))
 }

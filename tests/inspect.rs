@@ -6,8 +6,13 @@ mod javap;
 mod library;
 #[path = "classfile/mutation.rs"]
 mod mutation;
+#[allow(dead_code)] // The debugger's tests use more of it.
+#[path = "tui/pty.rs"]
+mod pty;
 #[path = "inspect/questions.rs"]
 mod questions;
+#[path = "inspect/screen.rs"]
+mod screen;
 mod support;
 #[path = "inspect/targets.rs"]
 mod targets;

@@ -4,6 +4,7 @@ use std::fmt;
 
 use textwrap::WordSplitter;
 
+pub use crate::explorer::text::counted;
 use crate::report::words;
 use crate::vm::event::Event;
 use crate::vm::ids::{ClassId, LoaderId};
@@ -140,9 +141,4 @@ impl From<Vec<Row>> for Listing<'_> {
     fn from(rows: Vec<Row>) -> Self {
         Listing::of(rows, Row::clone)
     }
-}
-
-/// `1 frame`, `2 frames`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

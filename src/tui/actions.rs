@@ -14,6 +14,7 @@ pub enum Action {
     NextPane,
     PreviousPane,
     Zoom,
+    Explore,
     Follow,
     Back,
     Help,
@@ -34,20 +35,20 @@ pub enum Way {
     Bottom,
 }
 
-pub struct Binding {
+pub struct Binding<A = Action> {
     /// As `name_of` writes them, with spaces between.
     pub keys: &'static str,
-    pub action: Action,
+    pub action: A,
     /// Its name in the hint bar, and its rank: where room is short, the lower ones stay.
     pub hint: Option<(&'static str, u8)>,
     pub help: &'static str,
 }
 
-const fn hinted(keys: &'static str, action: Action, hint: (&'static str, u8), help: &'static str) -> Binding {
+pub const fn hinted<A>(keys: &'static str, action: A, hint: (&'static str, u8), help: &'static str) -> Binding<A> {
     Binding { keys, action, hint: Some(hint), help }
 }
 
-const fn plain(keys: &'static str, action: Action, help: &'static str) -> Binding {
+pub const fn plain<A>(keys: &'static str, action: A, help: &'static str) -> Binding<A> {
     Binding { keys, action, hint: None, help }
 }
 
@@ -62,6 +63,7 @@ pub const BINDINGS: &[Binding] = &[
     hinted("/", Action::Filter, ("filter", 5), "show only some classes"),
     hinted("a", Action::Command("jdk"), ("JDK", 7), "show or hide the JDK's classes and frames"),
     hinted(":", Action::Prompt, ("command", 5), "type a command; Tab completes it, Up recalls one"),
+    hinted("o", Action::Explore, ("class file", 8), "open the class file of the selected class in the explorer"),
     plain("t", Action::Type, "type a line for the program's standard input"),
     hinted("Tab", Action::NextPane, ("pane", 1), "go to the next pane, or click on its title"),
     plain("Shift-Tab", Action::PreviousPane, "go to the previous pane"),
@@ -84,9 +86,13 @@ pub const BINDINGS: &[Binding] = &[
 
 impl Action {
     pub fn of(key: KeyEvent) -> Option<Action> {
-        let name = name_of(key);
-        BINDINGS.iter().find(|binding| binding.keys.split(' ').any(|key| key == name)).map(|binding| binding.action)
+        bound(BINDINGS, key)
     }
+}
+
+pub fn bound<A: Copy>(bindings: &[Binding<A>], key: KeyEvent) -> Option<A> {
+    let name = name_of(key);
+    bindings.iter().find(|binding| binding.keys.split(' ').any(|key| key == name)).map(|binding| binding.action)
 }
 
 pub fn name_of(key: KeyEvent) -> String {
@@ -101,9 +107,9 @@ pub fn name_of(key: KeyEvent) -> String {
 }
 
 /// Each hint's key and name, for as many as fit when each takes this much room besides.
-pub fn hints(width: usize, padding: usize) -> Vec<(&'static str, &'static str)> {
+pub fn hints<A>(bindings: &[Binding<A>], width: usize, padding: usize) -> Vec<(&'static str, &'static str)> {
     let up_to = |limit: u8| {
-        Vec::from_iter(BINDINGS.iter().filter_map(|binding| {
+        Vec::from_iter(bindings.iter().filter_map(|binding| {
             let (name, _) = binding.hint.filter(|&(_, rank)| rank <= limit)?;
             Some((binding.keys.split(' ').next()?, name))
         }))

@@ -10,6 +10,7 @@ use super::Setting;
 use super::layout::{Pane, Slot};
 use super::list::Scroll;
 use super::output::Output;
+use super::popup::Popup;
 use super::prompt::{Prompt, Purpose};
 use super::source::SourceFiles;
 use super::theme::Theme;
@@ -45,20 +46,13 @@ pub struct App {
     pub wish: Option<Wish>,
 }
 
-pub struct Popup {
-    pub title: String,
-    pub rows: Vec<Row>,
-    /// The width to which `lines` has wrapped the rows.
-    pub width: u16,
-    pub lines: Vec<Row>,
-    pub scroll: Scroll,
-}
-
 /// What only the holder of the terminal can do.
 pub enum Wish {
     Quit,
     Suspend,
     Repaint,
+    /// The class-file explorer, on this class if there is one.
+    Explore(Option<ClassId>),
 }
 
 impl App {
@@ -148,7 +142,6 @@ impl App {
     }
 
     pub fn pop_up(&mut self, title: &str, rows: Vec<Row>) {
-        self.popup =
-            Some(Popup { title: title.to_owned(), rows, width: 0, lines: Vec::new(), scroll: Scroll::default() });
+        self.popup = Some(Popup::new(title, rows));
     }
 }

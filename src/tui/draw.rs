@@ -15,7 +15,7 @@ use super::app::App;
 use super::layout::{self, Pane};
 use super::list::{Manner, line};
 use super::theme::Part;
-use crate::debugger::{Listing, Motion, Reason, Row, Tone};
+use crate::debugger::{Motion, Reason, Row, Tone};
 use crate::report::words;
 
 impl App {
@@ -30,7 +30,9 @@ impl App {
         self.draw_panes(body, buffer);
         let text = Text::from_iter(lines.iter().map(|row| line(row, &self.theme)));
         text.render(commentary.inner(Margin::new(1, 0)), buffer);
-        self.draw_popup(body.union(commentary), buffer);
+        if let Some(popup) = &mut self.popup {
+            popup.draw(body.union(commentary), &self.theme, buffer);
+        }
         match &self.prompt {
             Some(prompt) => prompt.draw(footer, &self.theme, frame),
             None => line(&self.hints(footer.width), &self.theme).render(footer, buffer),
@@ -122,24 +124,6 @@ impl App {
         }
     }
 
-    fn draw_popup(&mut self, room: Rect, buffer: &mut Buffer) {
-        let (Some(popup), theme) = (&mut self.popup, &self.theme) else { return };
-        let width = room.width.min(124);
-        if std::mem::replace(&mut popup.width, width) != width {
-            popup.lines = popup.rows.iter().flat_map(|row| row.wrapped(usize::from(width) - 4)).collect();
-        }
-        let longest = popup.lines.iter().take(1000).map(|row| line(row, theme).width()).max().unwrap_or_default();
-        let height = (popup.lines.len() + 2).min(room.height.into()) as u16;
-        let area = room.centered(Length((longest as u16 + 4).clamp(40, width)), Length(height));
-        Clear.render(area, buffer);
-        let title = Span::styled(words::printable(format!(" {} ", popup.title)), theme.part(Part::Focus).reversed());
-        Block::bordered().border_style(theme.part(Part::Focus)).title(title).render(area, buffer);
-        let listing = Listing::new(popup.lines.len(), |index| popup.lines[index].clone());
-        let manner = Manner { has_focus: true, is_log: false };
-        popup.scroll.draw(&listing, area.inner(Margin::new(1, 1)), manner, theme, buffer);
-        popup.scroll.draw_bar(theme, buffer);
-    }
-
     fn commentary(&self) -> Row {
         if let Some(advice) = self.prompt.as_ref().and_then(|prompt| prompt.advice()) {
             return advice;
@@ -157,12 +141,12 @@ impl App {
             (Some(Motion::Open { .. }), _) => vec![("q", "quit")],
             (Some(_), _) => vec![("Any key", "pause")],
             (None, Some(_)) => vec![("j k", "scroll"), ("Esc", "close")],
-            (None, None) => actions::hints(width.into(), HINT_PADDING),
+            (None, None) => actions::hints(actions::BINDINGS, width.into(), HINT_PADDING),
         })
     }
 }
 
-const HINT_PADDING: usize = 3;
+pub const HINT_PADDING: usize = 3;
 
 pub fn hint_row(hints: &[(&str, &str)]) -> Row {
     let add = |row: Row, (key, name): &(&str, &str)| {
@@ -172,7 +156,7 @@ pub fn hint_row(hints: &[(&str, &str)]) -> Row {
 }
 
 /// The end of a name tells more than its start.
-fn ending(text: &str, room: usize) -> String {
+pub fn ending(text: &str, room: usize) -> String {
     match text.chars().count().checked_sub(room) {
         None | Some(0) => text.to_owned(),
         Some(_) if room < 4 => String::new(),

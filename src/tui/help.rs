@@ -1,6 +1,6 @@
 //! The text that `?` shows.
 
-use super::actions::BINDINGS;
+use super::actions::{BINDINGS, Binding};
 use crate::debugger::{Row, Tone, views};
 use crate::report::words;
 use crate::vm::init::Step;
@@ -10,12 +10,7 @@ const NUMBERING: &str = "The steps are numbered as in HotSpot. The JVM specifica
 
 pub fn rows() -> Vec<Row> {
     let heading = |text: &str| [Row::default(), Row::of(Tone::Strong, text)];
-    let mut rows = vec![Row::of(Tone::Strong, "Keys")];
-    rows.extend(BINDINGS.iter().map(|it| Row::of(Tone::Key, format!("{:<16}", it.keys)).and(Tone::Plain, it.help)));
-    rows.push(
-        Row::of(Tone::Key, format!("{:<16}", "Mouse"))
-            .and(Tone::Plain, "a click selects, another follows; the wheel scrolls"),
-    );
+    let mut rows = keys(BINDINGS);
     rows.extend(heading("Signs"));
     let signs = views::SIGNS.map(|(sign, tone, meaning)| Row::of(tone, sign).and(Tone::Plain, format!(" {meaning}  ")));
     rows.push(signs.into_iter().fold(Row::default(), Row::then));
@@ -29,4 +24,12 @@ pub fn rows() -> Vec<Row> {
     rows.extend(heading("Commands, after :"));
     rows.extend(views::commands());
     rows
+}
+
+pub fn keys<A>(bindings: &[Binding<A>]) -> Vec<Row> {
+    let width = bindings.iter().map(|it| it.keys.len() + 1).max().unwrap_or_default();
+    let mouse = ("Mouse", "a click selects, another follows; the wheel scrolls");
+    let rows = bindings.iter().map(|it| (it.keys, it.help)).chain([mouse]);
+    let rows = rows.map(|(keys, help)| Row::of(Tone::Key, format!("{keys:width$}")).and(Tone::Plain, help));
+    [Row::of(Tone::Strong, "Keys")].into_iter().chain(rows).collect()
 }

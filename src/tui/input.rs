@@ -84,6 +84,11 @@ impl App {
                 }
             }
             Action::Zoom => self.is_zoomed = !self.is_zoomed,
+            Action::Explore => {
+                let selected = if let Some(Link::Class(class)) = self.link() { Some(class) } else { None };
+                let running = self.session.java_frame().map(|(_, site)| self.session.vm.methods[site.method].class);
+                self.wish = Some(Wish::Explore(selected.or(self.chosen).or(self.session.subject()).or(running)));
+            }
             Action::Follow => self.follow(),
             Action::Back if self.chosen.is_none() && self.is_zoomed => self.is_zoomed = false,
             Action::Back => {

@@ -68,6 +68,10 @@ impl Scroll {
         (self.selected, self.is_held) = (Some(row.min(self.length.saturating_sub(1))), false);
     }
 
+    pub fn jump_to(&mut self, row: usize) {
+        (self.selected, self.left, self.is_held) = (Some(row), 0, false);
+    }
+
     /// Moves the view, and not the selection.
     pub fn pan(&mut self, way: Way, rows: usize) {
         match way {

@@ -3,6 +3,7 @@
 mod actions;
 mod app;
 mod draw;
+mod explorer;
 mod help;
 mod input;
 mod layout;
@@ -10,6 +11,7 @@ mod list;
 mod output;
 mod panes;
 mod picker;
+mod popup;
 mod prompt;
 mod source;
 mod terminal;
@@ -19,6 +21,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use self::app::{App, Wish};
+pub use self::explorer::{Exploration, explore};
 pub use self::output::notice_text;
 pub use self::picker::pick_sample;
 pub use self::terminal::Terminal;
@@ -55,6 +58,9 @@ pub fn debug(terminal: &mut Terminal, session: Session, setting: Setting) -> io:
             Some(Wish::Quit) => return Ok(()),
             Some(Wish::Suspend) => terminal.suspend()?,
             Some(Wish::Repaint) => terminal.repaint()?,
+            Some(Wish::Explore(class)) => {
+                explore(terminal, Exploration::of_loaded(&app.session.vm, class, &app.sources.sources, &app.theme))?
+            }
             None => {}
         }
         if std::mem::take(&mut is_stale) {

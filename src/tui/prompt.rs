@@ -115,10 +115,14 @@ impl Prompt {
             Purpose::Filter { .. } => "/",
             Purpose::Input | Purpose::Answer => "input> ",
         };
-        let [start, rest] = Layout::horizontal([Length(label.len() as u16), Fill(1)]).areas(area);
-        let hidden = self.input.visual_scroll(usize::from(rest.width) - 1);
-        frame.render_widget(Span::styled(label, theme.tone(Tone::Key)), start);
-        frame.render_widget(Paragraph::new(self.text()).scroll((0, hidden as u16)), rest);
-        frame.set_cursor_position((rest.x + self.input.visual_cursor().saturating_sub(hidden) as u16, rest.y));
+        draw_input(label, &self.input, area, theme, frame);
     }
+}
+
+pub fn draw_input(label: &str, input: &Input, area: Rect, theme: &Theme, frame: &mut Frame) {
+    let [start, rest] = Layout::horizontal([Length(label.len() as u16), Fill(1)]).areas(area);
+    let hidden = input.visual_scroll(usize::from(rest.width) - 1);
+    frame.render_widget(Span::styled(label, theme.tone(Tone::Key)), start);
+    frame.render_widget(Paragraph::new(input.value()).scroll((0, hidden as u16)), rest);
+    frame.set_cursor_position((rest.x + input.visual_cursor().saturating_sub(hidden) as u16, rest.y));
 }

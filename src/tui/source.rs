@@ -13,7 +13,7 @@ use crate::vm::ids::ClassId;
 const TAB_WIDTH: usize = 4;
 
 pub struct SourceFiles {
-    sources: Sources,
+    pub sources: Sources,
     read: HashMap<(Ustr, Option<ClassId>), Option<SourceFile>>,
 }
 

@@ -10,13 +10,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 
 use self::options::{Format, InspectOptions};
 use super::{OUR_FAILURE, tell};
 use crate::classpath::Jdk;
+use crate::debugger::sources::Sources;
 use crate::explorer::catalog::{Catalog, Finder, Gatherer};
 use crate::launch;
+use crate::tui::{self, Exploration, Terminal, Theme};
 
 /// Standard output, and whether anything could not be read on the way.
 struct Printer {
@@ -31,8 +33,19 @@ struct Targets<'a> {
     finder: Arc<Finder>,
 }
 
+struct Gathered {
+    catalog: Catalog,
+    /// What had to be left out, and why.
+    problems: Vec<String>,
+    sources: Vec<PathBuf>,
+}
+
 pub fn run(options: InspectOptions) -> anyhow::Result<ExitCode> {
     let (targets, question) = (Targets::new(&options), &options.question);
+    let wants_text = options.format.is_some() || options.selection.is_given() || question.is_given();
+    if !wants_text && Terminal::is_present() {
+        return targets.explore().map(|()| ExitCode::SUCCESS);
+    }
     let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let mut printer = Printer { out, format: options.format.unwrap_or(Format::Text), has_failed: false };
     let is_positive = if question.diff {
@@ -73,34 +86,64 @@ impl<'a> Targets<'a> {
 
     /// With no targets, of the class path. It fails if it has nothing to show.
     fn catalog(&self, targets: &[PathBuf], printer: &mut Printer) -> anyhow::Result<Catalog> {
-        let (gatherer, mut problems) = self.gather(targets);
-        let (catalog, others) = gatherer.finish();
-        problems.extend(others.into_iter().map(|error| anyhow!("{error}")));
-        let last = catalog
-            .classes
-            .is_empty()
-            .then(|| problems.pop().unwrap_or_else(|| anyhow!("the class path has no classes")));
+        let Gathered { catalog, problems, .. } = self.gather(targets)?;
         problems.iter().for_each(|problem| printer.problem(problem));
-        last.map_or(Ok(catalog), Err)
+        Ok(catalog)
     }
 
-    fn gather(&self, targets: &[PathBuf]) -> (Gatherer, Vec<anyhow::Error>) {
-        let mut gatherer = Gatherer::new(Arc::clone(&self.finder));
+    /// One class is opened straight away, among the classes that it came with.
+    fn explore(&self) -> anyhow::Result<()> {
+        let InspectOptions { targets, class_path, theme, source_path, .. } = self.options;
+        let theme = &Theme::load(theme.as_deref())?;
+        let Gathered { mut catalog, mut problems, mut sources } = self.gather(targets)?;
+        let first = <&[_; 1]>::try_from(&*catalog.classes).ok().map(|[class]| class.clone());
+        if let Some(class) = first.as_ref().filter(|_| !targets.is_empty()) {
+            let mut gatherer = Gatherer::new(Arc::clone(&self.finder));
+            class_path.iter().for_each(|_| gatherer.add_class_path());
+            gatherer.add_neighbours(class);
+            let (wider, others) = gatherer.finish();
+            problems.extend(others.iter().map(ToString::to_string));
+            catalog = wider;
+        }
+        let roots = Vec::from_iter(catalog.shelves.iter().map(|shelf| &*catalog.classes[shelf.start].root.label));
+        sources.extend(launch::source_roots(&roots));
+        let sources = &Sources::new(source_path.iter().cloned().chain(sources));
+        Ok(tui::explore(
+            &mut Terminal::take()?,
+            Exploration { catalog, first, sources, theme, problems, is_visit: false },
+        )?)
+    }
+
+    fn gather(&self, targets: &[PathBuf]) -> anyhow::Result<Gathered> {
+        let (mut gatherer, mut problems, mut sources) =
+            (Gatherer::new(Arc::clone(&self.finder)), Vec::new(), Vec::new());
         if targets.is_empty() {
             gatherer.add_class_path();
         }
-        let problems = targets.iter().filter_map(|target| self.add(&mut gatherer, target).err()).collect();
-        (gatherer, problems)
+        for target in targets {
+            // A source that does not compile is a file that we cannot read, whatever `java` would exit with.
+            problems.extend(
+                self.add(&mut gatherer, target).map(|roots| sources.extend(roots)).err().map(|it| it.to_string()),
+            );
+        }
+        let (catalog, others) = gatherer.finish();
+        problems.extend(others.iter().map(ToString::to_string));
+        if catalog.classes.is_empty() {
+            let last = problems.pop().unwrap_or_else(|| "the class path has no classes".to_owned());
+            problems.iter().for_each(tell);
+            bail!(last);
+        }
+        Ok(Gathered { catalog, problems, sources })
     }
 
-    fn add(&self, gatherer: &mut Gatherer, target: &Path) -> anyhow::Result<()> {
+    /// Gives the folders that have the target's sources.
+    fn add(&self, gatherer: &mut Gatherer, target: &Path) -> anyhow::Result<Vec<PathBuf>> {
         if target.extension() != Some(OsStr::new("java")) || !target.is_file() {
-            return gatherer.add(target).map_err(|error| anyhow!("{error}"));
+            return Ok(gatherer.add(target).map(|()| Vec::new())?);
         }
-        let jdk = Jdk::locate(self.options.java_home.as_deref()).map_err(|error| anyhow!("{error}"))?;
-        // A source that does not compile is a file that we cannot read, whatever `java` would exit with.
-        let compiled = launch::compile_source(target, &jdk, &self.class_path).map_err(|error| anyhow!("{error}"))?;
+        let compiled =
+            launch::compile_source(target, &Jdk::locate(self.options.java_home.as_deref())?, &self.class_path)?;
         gatherer.add_compiled(&compiled.classes, &target.file_name().unwrap_or_default().to_string_lossy());
-        Ok(())
+        Ok(compiled.source_roots)
     }
 }

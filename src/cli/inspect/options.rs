@@ -110,6 +110,10 @@ pub struct Selection {
 }
 
 impl Question {
+    pub fn is_given(&self) -> bool {
+        self.duplicates || self.diff || self.query().is_some()
+    }
+
     pub fn query(&self) -> Option<Query> {
         let pattern = |text: &Option<String>| text.as_deref().map(Pattern::new);
         (self.find.clone().map(Query::Class).or(self.string.clone().map(Query::String)))

@@ -30,10 +30,6 @@ impl Gatherer {
         (self.catalog, self.problems)
     }
 
-    pub fn classes(&self) -> &[Class] {
-        &self.catalog.classes
-    }
-
     /// A file, a folder, a path into an archive, a `jrt:` URL, or the name of a class or of a module of the JDK.
     pub fn add(&mut self, target: &Path) -> Result<(), Error> {
         let (text, before) = (target.to_string_lossy(), (self.catalog.classes.len(), self.problems.len()));
@@ -76,9 +72,10 @@ impl Gatherer {
         });
     }
 
-    /// The other classes of the jar or module that a class is in.
+    /// A class, unless it is there already, with the others of its jar or module.
     pub fn add_neighbours(&mut self, class: &Class) {
         match &class.root.store {
+            _ if self.catalog.position(class).is_some() => {}
             Store::Module(image, module) => self.add_roots(image_classes(image, module)),
             Store::Jar(jar, folder) => {
                 let label = class.root.label.strip_suffix(&format!("!/{}", folder.trim_end_matches('/')));

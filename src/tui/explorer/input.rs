@@ -1,0 +1,322 @@
+//! What keys and the mouse do. A search that is being typed has the first say, then a popup, then the panes.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+use tui_input::Input;
+use tui_input::backend::crossterm::EventHandler;
+
+use super::classes::Depth;
+use super::keys::{self, Action, BINDINGS};
+use super::results::Results;
+use super::{Explorer, Pane, Place, rows};
+use crate::debugger::{Row, Tone};
+use crate::explorer::javap::{self, Visibility};
+use crate::explorer::links::{self, Destination};
+use crate::explorer::search::{Pattern, Query};
+use crate::explorer::tree::Value;
+use crate::tui::actions::{self, Way, name_of};
+use crate::tui::list::Scroll;
+use crate::tui::popup::Popup;
+
+/// A search that is being typed. It starts anew with each key.
+pub struct Search {
+    /// Its position in [`KINDS`].
+    pub kind: usize,
+    pub input: Input,
+}
+
+pub struct Kind {
+    pub name: &'static str,
+    advice: &'static str,
+    query: fn(&str) -> Query,
+}
+
+pub const KINDS: [Kind; 4] = [
+    Kind { name: "class", advice: "Type some letters of a class's name.", query: |text| Query::Class(text.to_owned()) },
+    Kind { name: "string", advice: "Type part of a string constant.", query: |text| Query::String(text.to_owned()) },
+    Kind {
+        name: "member",
+        advice: "Type the name of a field or method: close, Reader.read, or to*.",
+        query: |text| Query::Member(Pattern::new(text)),
+    },
+    Kind {
+        name: "use",
+        advice: "Type the name of a class, field or method: Unsafe, System.exit, or sun.misc.*.",
+        query: |text| Query::Uses(Pattern::new(text)),
+    },
+];
+
+impl Explorer<'_> {
+    /// Gives back an action that only the holder of the terminal can take.
+    pub fn handle(&mut self, input: &Event) -> Option<Action> {
+        match *input {
+            Event::Key(key) if key.is_press() => return self.press(key),
+            Event::Mouse(mouse) => self.point(mouse),
+            _ => {}
+        }
+        None
+    }
+
+    fn press(&mut self, key: KeyEvent) -> Option<Action> {
+        self.message = None;
+        let action = actions::bound(BINDINGS, key);
+        match (action, &mut self.popup) {
+            (Some(Action::Suspend | Action::Repaint), _) => return action,
+            _ if self.search.is_some() => self.type_in(key),
+            (Some(Action::Go(way)), Some(popup)) => popup.scroll.pan(way, 1),
+            (Some(Action::Fold), Some(popup)) if popup.scroll.has_more() => popup.scroll.pan(Way::PageDown, 1),
+            (_, Some(_)) => self.popup = None,
+            (Some(Action::Link), _) => {
+                let KeyCode::Char(digit) = key.code else { return None };
+                self.follow_numbered(digit.to_digit(10)? as usize - 1);
+            }
+            (Some(Action::Back), _) if self.behind.is_empty() && self.is_visit => return Some(Action::Quit),
+            (Some(Action::Quit), _) => return action,
+            (action, _) => self.act(action?),
+        }
+        None
+    }
+
+    fn act(&mut self, action: Action) {
+        match action {
+            Action::Go(way) => self.move_in(self.place.focus, way),
+            Action::Follow => self.follow(),
+            Action::Fold => self.fold(None),
+            Action::Back | Action::Forward => {
+                if !self.retrace(action == Action::Back) {
+                    self.say(if action == Action::Back {
+                        "This is where you began. q quits."
+                    } else {
+                        "There is nothing ahead."
+                    });
+                }
+            }
+            Action::FindClass | Action::Search => {
+                self.go(Place { focus: Pane::Main, ..self.place.clone() });
+                self.search = Some(Search { kind: usize::from(action == Action::Search), input: Input::default() });
+                self.search_anew();
+            }
+            Action::Duplicates => self.show(Results::duplicates(&self.catalog)),
+            Action::Compare => self.compare(),
+            Action::NextPane | Action::PreviousPane => {
+                let panes = self.panes();
+                let position = panes.iter().position(|&pane| pane == self.place.focus).unwrap_or_default();
+                self.focus_on(
+                    panes[(position + if action == Action::NextPane { 1 } else { panes.len() - 1 }) % panes.len()],
+                );
+            }
+            Action::Zoom => self.is_zoomed = !self.is_zoomed,
+            Action::Help => self.popup = Some(Popup::new("Help", keys::help())),
+            _ if self.place.results.is_some() || self.place.page.is_none() => self.say("Open a class first."),
+            _ => self.act_on_page(action),
+        }
+    }
+
+    fn act_on_page(&mut self, action: Action) {
+        let Some(page) = &mut self.place.page else { return };
+        let node = page.selected();
+        match action {
+            Action::Uses => self.show_uses(),
+            Action::UsesEverywhere => self.show_uses_everywhere(),
+            Action::Declaration => {
+                match page.links().into_iter().find(|it| matches!(it.to, Destination::Declaration(_))) {
+                    Some(link) => self.follow_link(link.to),
+                    None => self.say("This names no class, field or method."),
+                }
+            }
+            Action::Code => match node.member().and_then(|member| links::instruction(member.attribute("Code")?, 0)) {
+                _ if page.code.is_some() => page.code = None,
+                Some(link) => self.follow_link(link.to),
+                None => self.say("Select a method that has code."),
+            },
+            Action::Damage => {
+                let (faults, at) = (&page.tree.faults, page.cursor.offset.unwrap_or(node.span().start));
+                match faults.iter().find(|fault| fault.offset > at).or(faults.first()) {
+                    Some(fault) => page.select_byte(fault.offset),
+                    None => self.say("This class has no bad byte."),
+                }
+            }
+            Action::Javap => {
+                let options = javap::Options { verbose: true, members: Visibility::Private, ..Default::default() };
+                // What does not fit is cut off: a crafted file can make gigabytes.
+                let mut text = std::io::Cursor::new(vec![0; 8 << 20].into_boxed_slice());
+                _ = javap::write(&mut text, &page.tree, &page.class.place(), options);
+                let text = String::from_utf8_lossy(&text.get_ref()[..text.position() as usize]);
+                self.popup =
+                    Some(Popup::new("javap -v -p", text.lines().map(|line| Row::of(Tone::Plain, line)).collect()));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn panes(&self) -> &'static [Pane] {
+        match &self.place {
+            Place { results: Some(_), .. } => &[Pane::Classes, Pane::Main],
+            Place { page: Some(_), .. } => &[Pane::Classes, Pane::Main, Pane::Details, Pane::Bytes],
+            _ => &[Pane::Classes],
+        }
+    }
+
+    fn focus_on(&mut self, pane: Pane) {
+        self.place.focus = pane;
+        if let Some(page) = self.place.page.as_mut().filter(|_| pane != Pane::Classes) {
+            page.is_preview = false;
+        }
+    }
+
+    /// The hex pane has none.
+    fn with_scroll<T>(&mut self, pane: Pane, act: impl FnOnce(&mut Scroll) -> T) -> Option<T> {
+        Some(match (pane, &self.place.results) {
+            (Pane::Classes, _) => act(&mut self.classes.scroll),
+            (Pane::Main, Some(results)) => act(&mut results.borrow_mut().scroll),
+            (Pane::Main, None) => act(self.place.page.as_mut()?.front()),
+            (Pane::Details, _) => act(&mut self.details),
+            (Pane::Bytes, _) => return None,
+        })
+    }
+
+    fn is_foldable(&self, pane: Pane) -> bool {
+        let has_tree = self.place.results.is_none() && self.place.page.as_ref().is_some_and(|page| page.code.is_none());
+        pane == Pane::Classes || (pane == Pane::Main && has_tree)
+    }
+
+    fn move_in(&mut self, pane: Pane, way: Way) {
+        if let (Pane::Bytes, Some(page)) = (pane, &mut self.place.page) {
+            page.select_byte(page.cursor.moved(page.cursor.offset.unwrap_or(page.selected().span().start), way));
+        } else if matches!(way, Way::Left | Way::Right) && self.is_foldable(pane) {
+            self.fold(Some(way == Way::Left));
+        } else {
+            self.with_scroll(pane, |scroll| scroll.select(way));
+        }
+        self.after_moving(pane);
+    }
+
+    fn after_moving(&mut self, pane: Pane) {
+        match (pane, &mut self.place.page) {
+            (Pane::Details, _) => return,
+            (Pane::Classes, _) => self.preview(),
+            (Pane::Main, Some(page)) => page.cursor.release(),
+            _ => {}
+        }
+        self.details.follow();
+    }
+
+    fn fold(&mut self, folded: Option<bool>) {
+        match (self.is_foldable(self.place.focus), self.place.focus, &mut self.place.page) {
+            (true, Pane::Classes, _) => self.classes.fold(folded),
+            (true, _, Some(page)) => page.fold(folded),
+            _ => {}
+        }
+    }
+
+    fn follow(&mut self) {
+        let chosen = self.place.results.as_ref().map(|results| results.borrow().chosen());
+        match (self.place.focus, chosen, &self.place.page) {
+            (Pane::Classes, ..) => match self.classes.selected().filter(|item| item.depth == Depth::Class) {
+                Some(item) => self.open(&self.catalog.classes[item.classes.start].clone(), |_| None),
+                None => self.fold(None),
+            },
+            (_, Some(Some((class, node))), _) => self.open(&class, |_| (node != Default::default()).then_some(node)),
+            (Pane::Details, _, Some(page)) => {
+                let rows = rows::details(page, self.details.area.width.saturating_sub(1).into());
+                self.follow_numbered(self.details.selected.and_then(|row| rows.get(row)?.1).unwrap_or(0));
+            }
+            (focus, None, Some(page)) => {
+                let node = page.selected();
+                let is_container = matches!(node.value(), Value::List | Value::Attribute) && node.name() != "Code";
+                let has_code = node.attribute("Code").is_some();
+                let is_member = matches!(node.name(), "field" | "component" | "method") && !has_code;
+                if self.is_foldable(focus) && (is_container || is_member || page.links().is_empty()) {
+                    self.fold(None);
+                } else {
+                    self.follow_numbered(0);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn follow_numbered(&mut self, number: usize) {
+        let page = self.place.page.as_ref().filter(|_| self.place.results.is_none());
+        if let Some(link) = page.and_then(|page| page.links().into_iter().nth(number)) {
+            self.follow_link(link.to);
+        }
+    }
+
+    fn type_in(&mut self, key: KeyEvent) {
+        let Some(search) = &mut self.search else { return };
+        match name_of(key).as_str() {
+            name @ ("Enter" | "Esc" | "Ctrl-c") => {
+                let Some(Search { kind, input }) = self.search.take() else { return };
+                if name != "Enter" || input.value().is_empty() {
+                    self.retrace(true);
+                    self.ahead.clear();
+                } else if kind == 0 {
+                    self.place.results.iter().for_each(|results| results.borrow_mut().wait());
+                    self.follow();
+                }
+            }
+            "Up" | "Ctrl-p" => self.move_in(Pane::Main, Way::Up),
+            "Down" | "Ctrl-n" => self.move_in(Pane::Main, Way::Down),
+            name @ ("Tab" | "Shift-Tab") => {
+                search.kind = (search.kind + if name == "Tab" { 1 } else { KINDS.len() - 1 }) % KINDS.len();
+                self.search_anew();
+            }
+            _ => {
+                if search.input.handle_event(&Event::Key(key)).is_some_and(|change| change.value) {
+                    self.search_anew();
+                }
+            }
+        }
+    }
+
+    fn search_anew(&mut self) {
+        let Some(Search { kind, input }) = &self.search else { return };
+        let (Kind { name, advice, query }, text) = (&KINDS[*kind], input.value());
+        let results = if text.is_empty() {
+            Results::advice(format!("Search for a {name}"), format!("{advice} Tab searches for something else."))
+        } else {
+            Results::search(format!("Search for a {name}: {text}"), &self.catalog, query(text))
+        };
+        self.place.results = Some(Rc::new(RefCell::new(results)));
+    }
+
+    fn point(&mut self, mouse: MouseEvent) {
+        let place = Position::new(mouse.column, mouse.row);
+        let pane = self.areas.iter().find(|(_, area)| area.contains(place)).map(|(pane, _)| *pane);
+        let way = match mouse.kind {
+            MouseEventKind::ScrollUp => Way::Up,
+            MouseEventKind::ScrollDown => Way::Down,
+            MouseEventKind::ScrollLeft => Way::Left,
+            MouseEventKind::ScrollRight => Way::Right,
+            MouseEventKind::Down(MouseButton::Left) => {
+                if let (None, Some(pane)) = (self.popup.take(), pane.filter(|pane| self.panes().contains(pane))) {
+                    self.click(pane, place);
+                }
+                return;
+            }
+            _ => return,
+        };
+        match (&mut self.popup, pane, &mut self.place.page) {
+            (Some(popup), ..) => popup.scroll.pan(way, 3),
+            (None, Some(Pane::Bytes), Some(page)) => page.cursor.pan(way),
+            (None, Some(pane), _) => _ = self.with_scroll(pane, |scroll| scroll.pan(way, 3)),
+            _ => {}
+        }
+    }
+
+    fn click(&mut self, pane: Pane, place: Position) {
+        (self.search, self.message) = (None, None);
+        self.focus_on(pane);
+        if let (Pane::Bytes, Some(page)) = (pane, &mut self.place.page) {
+            page.cursor.byte_at(place).into_iter().for_each(|offset| page.select_byte(offset));
+        }
+        match self.with_scroll(pane, |scroll| scroll.click(place)) {
+            Some(true) => self.follow(),
+            _ => self.after_moving(pane),
+        }
+    }
+}
