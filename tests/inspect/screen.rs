@@ -113,13 +113,12 @@ fn any_keys_at_any_size_leave_the_terminal_as_it_was() {
     let mut rng = fastrand::Rng::with_seed(3);
     let keys =
         Vec::from_iter("\r \r \r j j j j k l l h g G \t \t \t 1 2 [ ] d u U / s D = c v ! z ? \x04 \x15".split(' '));
-    let mut pty = explore(LARGE, &[&shop()]);
-    pty.see("Classes: 4");
-    for (columns, rows) in [(60, 18), (80, 24), (111, 19), (230, 60)] {
-        pty.resize(columns, rows).press(&String::from_iter((0..250).map(|_| rng.choice(&keys).copied().unwrap())));
-        pty.press("\r\r\r/zzzz").see("class> zzzz").press("\x03");
+    for size in [(60, 18), SMALL, (111, 19), (230, 60)] {
+        let mut pty = explore(size, &[&shop()]);
+        pty.see("Classes: 4").press(&String::from_iter((0..400).map(|_| rng.choice(&keys).copied().unwrap())));
+        pty.press("\r\r\r/zzzz").see("class> zzzz").press("\x03").see_no("zzzz");
+        assert!(pty.press("q").ends_cleanly().success());
     }
-    assert!(pty.press("q").ends_cleanly().success());
 }
 
 #[test]
