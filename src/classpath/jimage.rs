@@ -39,6 +39,12 @@ struct Location<'a> {
 }
 
 impl JImage {
+    /// The hash function of an image's names.
+    #[inline]
+    pub fn hash(name: impl Iterator<Item = u8>, seed: u32) -> u32 {
+        name.fold(seed, |hash, byte| hash.wrapping_mul(HASH_MULTIPLIER) ^ u32::from(byte))
+    }
+
     pub fn open(path: &Path) -> Result<JImage, Error> {
         let whole = map(path).map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })?;
         let bad = |cause| Error::BadImage { path: path.to_owned(), cause };
@@ -127,7 +133,7 @@ impl JImage {
     fn index_of(&self, name: [&str; 4]) -> Option<usize> {
         let slot = |seed: u32| {
             let bytes = name.iter().flat_map(|part| part.bytes());
-            let hash = bytes.fold(seed, |hash, byte| hash.wrapping_mul(HASH_MULTIPLIER) ^ u32::from(byte));
+            let hash = JImage::hash(bytes, seed);
             ((hash & 0x7FFF_FFFF) as usize).checked_rem(self.table_length())
         };
         match word(&self.redirects, slot(HASH_MULTIPLIER)?)?.cast_signed() {

@@ -25,7 +25,8 @@ pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
         bail!("nothing to trace: give what would follow `java`, or --sample and one of: {names}");
     }
     let output = Output::open(options.output.as_deref())?;
-    let mut vm = Vm::new(super::prepare(&program)?.config, Console::Inherited)?;
+    // The process ends soon after it, which frees it faster than a drop would.
+    let mut vm = std::mem::ManuallyDrop::new(Vm::new(super::prepare(&program)?.config, Console::Inherited)?);
     let filter = Filter::new(options.events, program.all, program.class);
     let writer = match options.format {
         Format::Text => Writer::Text(TextWriter::new(output.has_colour())),

@@ -31,6 +31,8 @@ pub struct Known {
     pub serializable: ClassId,
     pub boolean_array: ClassId,
     pub string_layout: StringLayout,
+    /// `None` on JDK 8.
+    pub builder_layout: Option<BuilderLayout>,
     /// `System.security`, until JDK 24.
     pub security_manager: Option<FieldId>,
     /// `Reference.referent`.
@@ -41,6 +43,14 @@ pub struct Known {
     pub vmentry: u32,
     /// The `VM_ID` of `MemberName`.
     pub member_id: u32,
+}
+
+/// The fields of `AbstractStringBuilder`.
+#[derive(Debug, Clone, Copy)]
+pub struct BuilderLayout {
+    pub value: u32,
+    pub coder: u32,
+    pub count: u32,
 }
 
 impl Vm {
@@ -59,6 +69,13 @@ impl Vm {
                 known.string = class;
                 known.string_layout =
                     StringLayout { value: required("value"), coder: offset("coder"), hash: required("hash") };
+            }
+            "java/lang/AbstractStringBuilder" => {
+                known.builder_layout = offset("coder").map(|coder| BuilderLayout {
+                    value: required("value"),
+                    coder,
+                    count: required("count"),
+                })
             }
             "java/lang/System" => {
                 known.security_manager =

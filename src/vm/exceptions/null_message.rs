@@ -52,7 +52,7 @@ impl Explainer<'_> {
             }
             _ => return None,
         };
-        let below_top = usize::from(self.graph.effect(&operation).ok()?.pops) - 1;
+        let below_top = usize::from(self.graph.point(At { copy: 0, offset }).effect?.pops) - 1;
         let is_result = self
             .producer(offset, below_top)
             .is_some_and(|(producer, _)| matches!(self.operation(producer), Some(Operation::Invoke(..))));

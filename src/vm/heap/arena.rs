@@ -6,7 +6,7 @@
 use std::io;
 use std::marker::PhantomData;
 
-use memmap2::{MmapMut, MmapOptions};
+use memmap2::{Advice, MmapMut, MmapOptions};
 
 use crate::vm::value::{Ref, Slot};
 
@@ -34,7 +34,10 @@ pub struct Memory<'a>(*mut u8, PhantomData<&'a ()>);
 
 impl Arena {
     pub fn new() -> io::Result<Arena> {
-        MmapOptions::new().len(SIZE).no_reserve_swap().map_anon().map(Arena)
+        let memory = MmapOptions::new().len(SIZE).no_reserve_swap().map_anon()?;
+        // Page faults would take a tenth of a short run. It is only advice, which a kernel may refuse.
+        let _ = memory.advise(Advice::HugePage);
+        Ok(Arena(memory))
     }
 
     #[inline(always)]

@@ -111,6 +111,12 @@ impl Heap {
         self.set(array, element_offset::<T>(index), value);
     }
 
+    /// As `set_element`, counting from an element whose address is known.
+    #[inline(always)]
+    pub fn set_element_at<T: Stored>(&mut self, first: u32, index: u32, value: T) {
+        self.set(Ref(first), index.wrapping_mul(size_of::<T>() as u32), value);
+    }
+
     /// Nothing for null.
     pub fn elements<T: Stored>(&self, array: Ref) -> impl ExactSizeIterator<Item = T> + Clone {
         (0..self.length(array)).map(move |index| self.element(array, index))

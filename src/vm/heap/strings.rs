@@ -69,6 +69,7 @@ impl Vm {
     /// Empty for null. Lone surrogates are kept as `mutf8` keeps them in names.
     pub fn string(&self, string: Ref) -> String {
         match self.text(string) {
+            Text { bytes, is_latin1: true } if bytes.is_ascii() => String::from_utf8_lossy(bytes).into_owned(),
             Text { bytes, is_latin1: true } => bytes.iter().map(|&byte| char::from(byte)).collect(),
             text => mutf8::name_from_units(text.units()),
         }

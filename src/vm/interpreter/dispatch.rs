@@ -19,6 +19,7 @@ use crate::vm::class::{Classes, Method};
 use crate::vm::heap::{Heap, Memory};
 use crate::vm::ids::{MethodId, ThreadId};
 use crate::vm::jdk::Known;
+use crate::vm::natives::Mappings;
 use crate::vm::value::{Ref, Slot};
 
 const SLICE: u64 = 2048;
@@ -31,6 +32,7 @@ pub struct Leaf<'a> {
     pub classes: &'a Classes,
     pub methods: &'a IndexSlice<MethodId, [Method]>,
     pub known: &'a Known,
+    pub mappings: &'a Mappings,
     pub cases: &'a [(i32, i32)],
     pub guarded: &'a [Guarded],
     pub thread: ThreadId,
@@ -232,6 +234,7 @@ impl Vm {
                     classes: &self.classes,
                     methods: &self.methods,
                     known: &self.known,
+                    mappings: &self.natives.mappings,
                     cases: &self.code.cases,
                     guarded: &self.code.guarded,
                     thread: self.current,

@@ -34,6 +34,7 @@ pub struct Point {
     pub depth: Option<u16>,
     /// Reached by a jump or an exception.
     pub is_target: bool,
+    pub effect: Option<Effect>,
 }
 
 /// A copy of the code other than the first.
@@ -67,7 +68,7 @@ impl<'a> Graph<'a> {
         }
         let points = vec![Point::default(); code.bytes.len()];
         let mut graph = Graph { file, code, deepest: 0, subroutines: Vec::new(), points };
-        let mut work = Vec::new();
+        let mut work = Vec::with_capacity(16);
         graph.reach(At::START, 0, false, &mut work)?;
         while let Some(at) = work.pop() {
             graph.visit(at, &mut work)?;
@@ -79,7 +80,8 @@ impl<'a> Graph<'a> {
         let instruction = self.instruction(at)?;
         let operation = instruction.operation;
         let before = self.point(at).depth.unwrap_or_default();
-        let Effect { pops, pushes } = self.effect(&operation)?;
+        let (index, effect @ Effect { pops, pushes }) = (self.index(at), self.effect(&operation)?);
+        self.points[index].effect = Some(effect);
         let gain = match operation {
             Operation::Dup { slots, .. } => pops + u16::from(slots),
             Operation::Swap => pops,
@@ -103,8 +105,15 @@ impl<'a> Graph<'a> {
         if let Operation::Jsr(target) = operation {
             self.add_subroutine(at, instruction.next, target)?;
         }
-        for target in self.targets(at, &operation) {
-            self.reach(target?, after, true, work)?;
+        match operation {
+            Operation::If(.., target) | Operation::IfCompare(.., target) => {
+                self.reach(self.within(at.copy, target)?, after, true, work)?
+            }
+            _ if operation.falls_through() => {}
+            _ => self
+                .targets(at, &operation)
+                .into_iter()
+                .try_for_each(|target| self.reach(target?, after, true, work))?,
         }
         if operation.falls_through() {
             self.reach(self.within(at.copy, instruction.next)?, after, false, work)?;
@@ -147,7 +156,7 @@ impl<'a> Graph<'a> {
         self.subroutines.len() as u16 + 1
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn instruction(&self, at: At) -> Result<Instruction<'a>, Flaw> {
         Instruction::decode(self.code.bytes, at.offset.into()).map_err(|_| "an instruction is malformed")
     }
@@ -207,8 +216,8 @@ impl<'a> Graph<'a> {
         handler.covers(at.offset.into()).then(|| self.handler_in(at.copy, handler))
     }
 
-    #[inline]
-    pub fn effect(&self, operation: &Operation) -> Result<Effect, Flaw> {
+    #[inline(always)]
+    fn effect(&self, operation: &Operation) -> Result<Effect, Flaw> {
         use Kind::{Int, Reference, Void};
         use Operation as O;
         let descriptor =
@@ -296,7 +305,7 @@ impl<'a> Graph<'a> {
                     flow_to(handler, &state[..stack], &[caught]);
                 }
                 let instruction = self.instruction(at).ok()?;
-                let Effect { pops, pushes } = self.effect(&instruction.operation).ok()?;
+                let Effect { pops, pushes } = self.point(at).effect?;
                 let first = state.len() - usize::from(pops);
                 match instruction.operation {
                     Operation::Dup { slots, .. } => {

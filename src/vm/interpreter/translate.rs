@@ -198,7 +198,7 @@ impl Translator {
 
     fn instruction(&mut self, graph: &Graph, instruction: &Instruction) -> Result<u32, Flaw> {
         use Operation as O;
-        let Effect { pops, pushes } = graph.effect(&instruction.operation)?;
+        let Effect { pops, pushes } = graph.point(self.at).effect.ok_or("the instruction is never reached")?;
         let first = self.operands.len().checked_sub(pops.into()).ok_or("the operand stack underflows")?;
         let mut next = instruction.next;
         let slow = Op::new(handlers::slow());
@@ -354,6 +354,7 @@ impl Translator {
     }
 
     /// The next instruction, if it may be folded into this one.
+    #[inline(never)]
     fn following<'a>(&self, graph: &Graph<'a>, offset: u32) -> Option<Instruction<'a>> {
         let at = At { offset: offset as u16, ..self.at };
         (self.mode == Mode::Fast && !graph.point(at).is_target).then(|| graph.instruction(at).ok())?
@@ -361,7 +362,9 @@ impl Translator {
 
     /// Emits an operation that has a result, and gives the offset of the first instruction that is left.
     fn produce(&mut self, graph: &Graph, op: Op, kind: Kind, next: u32) -> u32 {
-        let mut following = self.following(graph, next);
+        // Only a store or a `dup` is worth decoding.
+        let may_fold = matches!(graph.code.bytes.get(next as usize), Some(54..=78 | 89 | 92));
+        let mut following = may_fold.then(|| self.following(graph, next)).flatten();
         let is_kept =
             following.is_some_and(|dup| dup.operation == Operation::Dup { slots: kind.slots() as u8, under: 0 });
         if is_kept {

@@ -7,10 +7,10 @@ use bytes::Bytes;
 
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
-use crate::vm::heap::ELEMENTS;
+use crate::vm::heap::{ELEMENTS, Stored};
 use crate::vm::ids::ClassId;
 use crate::vm::procedure::{Flow, Stop};
-use crate::vm::value::Ref;
+use crate::vm::value::{Ref, Slot};
 
 pub const PAGE_SIZE: i32 = 4096;
 
@@ -31,6 +31,13 @@ impl Mappings {
         if let Some(bytes) = self.0.get_mut(Mappings::index(address)) {
             *bytes = Bytes::new();
         }
+    }
+
+    /// `None` within the last eight bytes of a mapping.
+    #[inline]
+    pub fn read<T: Stored>(&self, address: i64) -> Option<T> {
+        let word = u64::from_le_bytes(*self.get(address, 8)?.first_chunk()?);
+        cfg!(target_endian = "little").then(|| Slot(word).to())
     }
 
     fn index(address: i64) -> usize {
