@@ -35,6 +35,25 @@ pub struct Config {
     pub log_class_unloads: bool,
     /// Picks the thread schedule.
     pub seed: u64,
+    pub holds: Vec<Hold>,
+}
+
+/// The first thread to come here waits until the others have gone as far as they can.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hold {
+    pub point: HoldPoint,
+    /// In internal form.
+    pub class: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum HoldPoint {
+    /// Before step 1.
+    Use,
+    /// After step 6.
+    Init,
+    /// One loader, at work on a request, is about to ask another for the class.
+    Load,
 }
 
 /// What `LauncherHelper.checkAndLoadMain` is given.

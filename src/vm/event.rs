@@ -10,6 +10,7 @@ use ustr::Ustr;
 use crate::classfile::PoolIndex;
 use crate::classfile::instruction::InvokeKind;
 use crate::vm::Vm;
+use crate::vm::clue::Clue;
 use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, StackId, ThreadId};
 use crate::vm::init::Step;
 use crate::vm::linking::{Dispatch, Entry};
@@ -226,6 +227,7 @@ impl Detail {
 pub struct Events {
     pub(crate) wanted: Kinds,
     pub(crate) pending: Vec<Event>,
+    pub(super) clues: Vec<Clue>,
     seq: u64,
     /// Shared with clones and checkpoints, as it depends on what was watched and an id must mean the same to all.
     stacks: Arc<Mutex<Stacks>>,
@@ -261,7 +263,7 @@ impl Events {
     }
 
     pub(super) fn save(&mut self, ledger: &Ledger) -> Saved<Events> {
-        save_fields!(self, ledger, Events { cloned: wanted pending seq stacks; saved: places; })
+        save_fields!(self, ledger, Events { cloned: wanted pending clues seq stacks; saved: places; })
     }
 
     pub fn places(&self, answer: Answer) -> &[Place] {

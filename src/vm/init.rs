@@ -3,6 +3,8 @@
 use crate::classfile::Access;
 use crate::vm::Vm;
 use crate::vm::class::State;
+use crate::vm::clue::Fault;
+use crate::vm::config::HoldPoint;
 use crate::vm::event::{Cause, Detail, Trigger};
 use crate::vm::ids::ClassId;
 use crate::vm::linking::Link;
@@ -143,6 +145,11 @@ impl Procedure for Init {
         };
         (self.step, self.has_acted) = (Some(next), false);
         vm.emit(class, Detail::Init(next), self.cause);
+        match next {
+            Step::Lock => vm.hold_at(HoldPoint::Use, vm.classes[class].name.as_str()),
+            Step::Claim => vm.hold_at(HoldPoint::Init, vm.classes[class].name.as_str()),
+            _ => false,
+        };
         Err(Stop::Yield)
     }
 
@@ -226,10 +233,10 @@ impl Vm {
         self.wake_all(Blocker::Init(class));
     }
 
-    fn refuse_erroneous(&self, class: ClassId) -> Stop {
-        let class = &self.classes[class];
+    fn refuse_erroneous(&self, id: ClassId) -> Stop {
+        let class = &self.classes[id];
         let message = format!("Could not initialize class {}", class.binary_name());
-        self.raise_caused("java/lang/NoClassDefFoundError", Some(message), class.init_error)
+        self.raise_caused("java/lang/NoClassDefFoundError", Some(message), class.init_error).about(Fault::Erroneous(id))
     }
 
     /// Keeps a summary of the exception, which holds on to no class loader as the exception itself might.

@@ -5,6 +5,7 @@ use ustr::ustr;
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::event::{Observed, Site};
+pub use crate::vm::heap::paths::{HeapPath, Hop, Reach, Root};
 use crate::vm::heap::{ELEMENTS, identity_hash};
 use crate::vm::ids::{ClassId, FieldId, ThreadId};
 pub use crate::vm::interpreter::CallSite;

@@ -3,6 +3,7 @@
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::class::Strength;
+use crate::vm::clue::Landmark;
 use crate::vm::heap::StringLayout;
 use crate::vm::ids::{ClassId, FieldId};
 use crate::vm::loading::Probe;
@@ -123,6 +124,7 @@ pub fn loader_probe(class: &str, name: &str, descriptor: &str) -> Option<Probe> 
         }
         ("findClassInModuleOrNull", _) if class.starts_with("jdk/internal/loader/") => Some(Probe::Request { name: 2 }),
         ("<init>", _) if class == CLASS_LOADER && descriptor.starts_with("(Ljava/lang/Void;") => Some(Probe::NewLoader),
+        ("close", "()V") => Some(Probe::Landmark(Landmark::Close)),
         _ => None,
     }
 }
@@ -138,6 +140,19 @@ pub fn search_probe(class: &str, name: &str, descriptor: &str) -> Option<Probe> 
 /// Whether an instance method has the shape of `ClassFileTransformer`'s.
 pub fn is_transformer(name: &str, descriptor: &str) -> bool {
     name == "transform" && descriptor.ends_with("Ljava/security/ProtectionDomain;[B)[B")
+}
+
+/// For a method of the bootstrap loader's classes.
+pub fn landmark(class: &str, name: &str) -> Option<Landmark> {
+    Some(match (class, name) {
+        (THREAD, "dispatchUncaughtException") => Landmark::Uncaught,
+        (THREAD, "exit") => Landmark::EndOfThread,
+        ("java/lang/Throwable", "printStackTrace" | "getStackTrace") => Landmark::Reported,
+        ("java/lang/Runtime", "gc") => Landmark::Collect,
+        ("java/lang/Shutdown", "exit") => Landmark::Exit,
+        ("java/lang/Shutdown", "shutdown") => Landmark::Shutdown,
+        _ => return None,
+    })
 }
 
 /// Whether the class is part of the machinery between a reflective request and the VM.

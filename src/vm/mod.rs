@@ -5,6 +5,7 @@ mod calls;
 mod cause;
 mod checkpoint;
 pub mod class;
+pub mod clue;
 pub mod config;
 pub mod event;
 mod exceptions;

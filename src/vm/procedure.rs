@@ -9,6 +9,7 @@ use ustr::Ustr;
 
 use crate::classfile::PoolIndex;
 use crate::vm::Vm;
+use crate::vm::clue::Fault;
 use crate::vm::event::{Cause, Phase};
 use crate::vm::ids::{ClassId, LoaderId, MethodId};
 use crate::vm::init::Step;
@@ -45,6 +46,9 @@ pub trait Procedure: DynClone + Send {
     fn roots(&self) -> Vec<Ref> {
         Vec::new()
     }
+
+    /// For one that raises an exception.
+    fn blame(&mut self, _: Fault) {}
 }
 
 dyn_clone::clone_trait_object!(Procedure);
@@ -110,6 +114,14 @@ impl Stop {
     /// As `then`, where `rest` holds an object that is not among the native's arguments.
     pub fn then_keeping(self, kept: Ref, rest: impl Rest) -> Stop {
         Stop::Become(Box::new(Continuation { first: Some(self), kept, rest }))
+    }
+
+    /// For an exception that is being raised: says why.
+    pub fn about(mut self, fault: Fault) -> Stop {
+        if let Stop::Need(procedure) = &mut self {
+            procedure.blame(fault);
+        }
+        self
     }
 
     /// For a native: does this, and has its outcome.

@@ -10,7 +10,7 @@ use crate::vm::value::Slot;
 /// Why [`Vm::run`] came back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pause {
-    /// There are events to take.
+    /// There are events or clues to take.
     Event,
     /// The current thread is about to execute an instruction that is watched.
     Instruction,
@@ -43,7 +43,7 @@ impl Vm {
     pub fn run(&mut self, ticks: u64) -> Pause {
         let (limit, mut has_run) = (self.tick.saturating_add(ticks), false);
         loop {
-            if !self.events.pending.is_empty() {
+            if !self.events.pending.is_empty() || !self.events.clues.is_empty() {
                 return Pause::Event;
             } else if self.end.is_some() {
                 return Pause::Ended;

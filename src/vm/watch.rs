@@ -17,6 +17,8 @@ pub struct Watch {
     pub fields: Vec<FieldId>,
     /// End the slice whenever a thread's turn ends.
     pub turns: bool,
+    /// Pause at each clue.
+    pub clues: bool,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]

@@ -117,15 +117,33 @@ impl Vm {
             .unwrap_or(class)
     }
 
+    /// The exception, and then what it wraps. Some of the JDK's have their own field for that.
+    pub fn causes(&self, exception: Ref) -> impl Iterator<Item = Ref> {
+        const MOST_CAUSES: usize = 16;
+        const FIELDS: [&str; 5] = ["cause", "target", "exception", "ex", "undeclaredThrowable"];
+        let cause_of = |&exception: &Ref| {
+            let fields = self.instance_values(exception).map(|(field, value)| (&self.fields[field], value));
+            let fields = fields.filter(|(field, _)| {
+                FIELDS.contains(&field.name.as_str()) && !self.classes[field.class].is_application
+            });
+            fields
+                .filter_map(|(_, value)| value.object())
+                .find(|&cause| cause != exception && self.is_a(cause, "java/lang/Throwable"))
+        };
+        std::iter::successors(Some(exception), cause_of).take(MOST_CAUSES)
+    }
+
+    /// An exception's stack, innermost first.
+    pub fn trace_of(&self, exception: Ref) -> Vec<Site> {
+        self.backtrace_sites(self.get(exception, "backtrace"))
+    }
+
     /// An exception and its causes with their traces, made without running Java code.
     pub fn exception_report(&self, exception: Ref) -> String {
-        const MOST_CAUSES: usize = 16;
-        let cause_of =
-            |&exception: &Ref| self.get::<Ref>(exception, "cause").non_null().filter(|&cause| cause != exception);
         let mut report = String::new();
-        for (index, exception) in std::iter::successors(Some(exception), cause_of).take(MOST_CAUSES).enumerate() {
+        for (index, exception) in self.causes(exception).enumerate() {
             let _ = writeln!(report, "{}{}", if index == 0 { "" } else { "Caused by: " }, self.summary(exception));
-            for site in self.backtrace_sites(self.get(exception, "backtrace")) {
+            for site in self.trace_of(exception) {
                 let _ = writeln!(report, "\tat {}", self.trace_line(site));
             }
         }

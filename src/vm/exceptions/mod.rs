@@ -6,6 +6,7 @@ mod null_message;
 use ustr::ustr;
 
 use crate::vm::Vm;
+use crate::vm::clue::{Clue, Fault};
 use crate::vm::event::{Detail, Kinds, Trigger};
 use crate::vm::ids::ClassId;
 use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop};
@@ -21,6 +22,7 @@ struct Raise {
     cause: Ref,
     constructor: Constructor,
     throws: bool,
+    fault: Option<Fault>,
     exception: Ref,
 }
 
@@ -40,7 +42,7 @@ impl Procedure for Raise {
         if !self.cause.is_null() {
             vm.set(self.exception, "cause", self.cause);
         }
-        if self.throws { Err(vm.throw(self.exception)) } else { Ok(self.exception.into()) }
+        if self.throws { Err(vm.throw_for(self.fault, self.exception)) } else { Ok(self.exception.into()) }
     }
 
     fn activity(&self) -> Activity {
@@ -50,11 +52,23 @@ impl Procedure for Raise {
     fn roots(&self) -> Vec<Ref> {
         vec![self.cause, self.exception]
     }
+
+    fn blame(&mut self, fault: Fault) {
+        self.fault = Some(fault);
+    }
 }
 
 impl Raise {
     fn new(class: &'static str, message: Option<String>, cause: Ref) -> Raise {
-        Raise { class, message, cause, constructor: Constructor::Message, throws: true, exception: Ref::NULL }
+        Raise {
+            class,
+            message,
+            cause,
+            constructor: Constructor::Message,
+            throws: true,
+            fault: None,
+            exception: Ref::NULL,
+        }
     }
 
     fn construct(&mut self, vm: &mut Vm) -> Flow<Stop> {
@@ -122,18 +136,25 @@ impl Vm {
                 self.whereabouts_of_both(actual, target, false)
             ),
         };
-        self.error("java/lang/ClassCastException", message)
+        self.error("java/lang/ClassCastException", message).about(Fault::WrongType { actual, wanted: target })
     }
 
     pub(super) fn throw(&mut self, exception: Ref) -> Stop {
+        self.throw_for(None, exception)
+    }
+
+    fn throw_for(&mut self, fault: Option<Fault>, exception: Ref) -> Stop {
         let site = self.sites().next();
-        if let Some(site) = site.filter(|_| self.wants(Kinds::THROW)) {
+        if let Some(site) = site.filter(|_| self.wants(Kinds::THROW) || self.watch.clues) {
             let cause = if self.thread().frames.last().is_some_and(|frame| frame.is_procedure()) {
                 self.here(Trigger::Vm)
             } else {
                 self.instruction_cause()
             };
-            self.emit(self.methods[site.method].class, Detail::Throw { exception: self.class_of(exception) }, cause);
+            let (class, detail) =
+                (self.methods[site.method].class, Detail::Throw { exception: self.class_of(exception) });
+            self.emit(class, detail, cause);
+            self.give_clue(|vm| Clue::Thrown { event: vm.passing_event(class, detail, cause), exception, fault });
         }
         Stop::Throw(exception)
     }

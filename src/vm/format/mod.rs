@@ -21,8 +21,8 @@ use crate::classfile::{Access, ClassFile, Constant, Defect, Error, PoolIndex, Re
 
 pub const CLASS_FORMAT_ERROR: &str = "java/lang/ClassFormatError";
 pub const VERIFY_ERROR: &str = "java/lang/VerifyError";
-const UNSUPPORTED_VERSION: &str = "java/lang/UnsupportedClassVersionError";
-const NO_CLASS_DEFINITION: &str = "java/lang/NoClassDefFoundError";
+pub const UNSUPPORTED_VERSION: &str = "java/lang/UnsupportedClassVersionError";
+pub const NO_CLASS_DEFINITION: &str = "java/lang/NoClassDefFoundError";
 
 const OBJECT: &[u8] = b"java/lang/Object";
 const PREVIEW_MINOR_VERSION: u16 = 65535;

@@ -7,6 +7,7 @@ mod arena;
 mod collect;
 mod marks;
 mod objects;
+pub mod paths;
 mod strings;
 
 use std::io;

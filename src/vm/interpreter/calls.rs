@@ -5,6 +5,7 @@ use super::{Catch, Mode, Role};
 use crate::classfile::Access;
 use crate::classfile::instruction::InvokeKind;
 use crate::vm::Vm;
+use crate::vm::clue::{Clue, Fault};
 use crate::vm::event::{Cause, Detail, Kinds, Site, Trigger};
 use crate::vm::ids::MethodId;
 use crate::vm::linking::{Dispatch, Entry};
@@ -63,7 +64,8 @@ impl Vm {
     ) -> Flow<()> {
         let method = self.behind_handles(method, base)?;
         if self.methods[method].is_abstract() {
-            return Err(self.abstract_method_error(method, None));
+            let fault = Fault::NoImplementation { method, receiver: self.methods[method].class };
+            return Err(self.abstract_method_error(method, None).about(fault));
         }
         let mut form = self.form(method, Mode::Fast);
         let thread = self.thread();
@@ -86,6 +88,7 @@ impl Vm {
             self.emit(self.methods[method].class, Detail::Invoke { method, kind, dispatch }, cause);
         }
         if let Some(probe) = probe {
+            self.ensure_slots(base as usize + 3);
             let arguments = std::array::from_fn(|index| self.slot(index as u32));
             self.probe_entry(probe, arguments);
         }
@@ -178,11 +181,12 @@ impl Vm {
                 let top = self.top_mut();
                 top.flags -= FrameFlags::UNWINDING;
                 top.op = form.header.plus(catch.target);
+                let handler = Site { method: top.method, offset: catch.handler };
+                self.give_clue(|_| Clue::Caught { handler, exception });
                 if self.wants(Kinds::CATCH) {
-                    let (method, exception) = (self.top().method, self.class_of(exception));
-                    let cause =
-                        Cause { trigger: Trigger::CatchType, site: Some(Site { method, offset: catch.handler }) };
-                    self.emit(self.methods[method].class, Detail::Catch { exception }, cause);
+                    let (exception, cause) =
+                        (self.class_of(exception), Cause { trigger: Trigger::CatchType, site: Some(handler) });
+                    self.emit(self.methods[handler.method].class, Detail::Catch { exception }, cause);
                 }
                 self.settle();
             }

@@ -9,6 +9,7 @@ use crate::classfile::descriptor::Kind;
 use crate::classfile::instruction::{Instruction, InvokeKind, Operation};
 use crate::vm::Vm;
 use crate::vm::class::State;
+use crate::vm::clue::{Clue, Fault};
 use crate::vm::event::{Detail, Kinds, Site};
 use crate::vm::heap::SoftReferences;
 use crate::vm::ids::{ClassId, FieldId};
@@ -155,7 +156,10 @@ impl Vm {
             };
             return self.error("java/lang/ArrayIndexOutOfBoundsException", message);
         }
-        self.error("java/lang/ArrayStoreException", self.classes[self.class_of(self.slot(op.a))].binary_name())
+        let actual = self.class_of(self.slot(op.a));
+        let wanted = self.classes[self.class_of(array)].component().unwrap_or(actual);
+        self.error("java/lang/ArrayStoreException", self.classes[actual].binary_name())
+            .about(Fault::WrongType { actual, wanted })
     }
 
     fn link_field(
@@ -200,14 +204,26 @@ impl Vm {
 
     fn report_access(&mut self, id: FieldId, kind: Kinds) {
         let field = self.fields[id];
-        if self.wants_for(kind, field.class) || self.watch.fields.contains(&id) {
+        let is_event = self.wants_for(kind, field.class) || self.watch.fields.contains(&id);
+        let class = &self.classes[field.class];
+        let is_clue = self.watch.clues
+            && class.is_application
+            && class.state != State::Initialized
+            && (kind == Kinds::WRITE || !field.is_assigned);
+        if is_event || is_clue {
             let value = self.observe(self.static_value(id));
             let detail = if kind == Kinds::READ {
                 Detail::Read { field: id, value }
             } else {
                 Detail::Write { field: id, value }
             };
-            self.emit(field.class, detail, self.instruction_cause());
+            let cause = self.instruction_cause();
+            if is_event {
+                self.emit(field.class, detail, cause);
+            }
+            if is_clue {
+                self.give_clue(|vm| Clue::Access(vm.passing_event(field.class, detail, cause)));
+            }
         }
     }
 

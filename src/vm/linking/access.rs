@@ -7,6 +7,7 @@ use super::{Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::Access;
 use crate::vm::Vm;
 use crate::vm::class::Shape;
+use crate::vm::clue::{Drift, Fault};
 use crate::vm::event::Trigger;
 use crate::vm::ids::ClassId;
 use crate::vm::jdk;
@@ -75,7 +76,7 @@ impl Vm {
                 )
             }
         };
-        Err(self.error(ILLEGAL_ACCESS, message))
+        Err(self.error(ILLEGAL_ACCESS, message).about(Fault::NoAccess { from, to: element, member: None }))
     }
 
     /// Where there is one, it may keep the code of a protection domain from a package that the loader does give.
@@ -121,23 +122,25 @@ impl Vm {
         let (flags, is_old) = (self.classes[supertype].flags, self.version() == 8);
         let relation = if flags.contains(Access::INTERFACE) { "superinterface" } else { "superclass" };
         let [name, other] = [class, supertype].map(|class| self.classes[class].binary_name());
-        Err(self.error(
-            ILLEGAL_ACCESS,
-            match barrier {
-                Barrier::Module(message) => format!(
-                    "{relation} {}check failed: {message}",
-                    if relation == "superclass" { "access " } else { "" }
-                ),
-                Barrier::NotPublic if is_old => format!("class {name} cannot access its {relation} {other}"),
-                Barrier::NotPublic => {
-                    let kind = if self.kind_of_class(supertype) == "abstract class" { "abstract " } else { "" };
-                    format!(
-                        "class {name} cannot access its {kind}{relation} {other} ({})",
-                        self.whereabouts_of_both(class, supertype, false)
-                    )
-                }
-            },
-        ))
+        Err(self
+            .error(
+                ILLEGAL_ACCESS,
+                match barrier {
+                    Barrier::Module(message) => format!(
+                        "{relation} {}check failed: {message}",
+                        if relation == "superclass" { "access " } else { "" }
+                    ),
+                    Barrier::NotPublic if is_old => format!("class {name} cannot access its {relation} {other}"),
+                    Barrier::NotPublic => {
+                        let kind = if self.kind_of_class(supertype) == "abstract class" { "abstract " } else { "" };
+                        format!(
+                            "class {name} cannot access its {kind}{relation} {other} ({})",
+                            self.whereabouts_of_both(class, supertype, false)
+                        )
+                    }
+                },
+            )
+            .about(Fault::NoAccess { from: class, to: supertype, member: None }))
     }
 
     /// Whether a member of `owner` with these flags, named through class `through`, can be used from `from`.
@@ -243,7 +246,7 @@ impl Vm {
     pub(in crate::vm) fn check_instantiable(&self, id: ClassId, error: &'static str) -> Flow<()> {
         let class = &self.classes[id];
         if class.flags.contains(Access::ABSTRACT) {
-            return Err(self.error(error, class.binary_name()));
+            return Err(self.error(error, class.binary_name()).about(Fault::Changed(id, Drift::Abstract)));
         }
         if id == self.known.class {
             let error = if error.ends_with("Error") { ILLEGAL_ACCESS } else { "java/lang/IllegalAccessException" };

@@ -9,6 +9,7 @@ use crate::classfile::instruction::InvokeKind;
 use crate::classfile::{Access, PoolIndex, descriptor};
 use crate::vm::Vm;
 use crate::vm::class::{Classes, Method};
+use crate::vm::clue::{Drift, Fault, MemberId};
 use crate::vm::event::Site;
 use crate::vm::heap::Heap;
 use crate::vm::ids::{ClassId, MethodId};
@@ -158,10 +159,16 @@ impl Vm {
     }
 
     fn selection_error(&self, resolved: MethodId, receiver: ClassId, by_invokeinterface: bool) -> Stop {
-        let Method { class: owner, name, descriptor, .. } = self.methods[resolved];
+        let owner = self.methods[resolved].class;
         if !self.is_subtype(receiver, owner) {
             return self.does_not_implement(receiver, owner);
         }
+        self.lack_of_method(resolved, receiver, by_invokeinterface)
+            .about(Fault::NoImplementation { method: resolved, receiver })
+    }
+
+    fn lack_of_method(&self, resolved: MethodId, receiver: ClassId, by_invokeinterface: bool) -> Stop {
+        let Method { class: owner, name, descriptor, .. } = self.methods[resolved];
         let in_class = self.class_method_for(receiver, name, descriptor);
         if in_class.is_some_and(|method| !self.methods[method].flags.contains(Access::PUBLIC))
             && self.classes[owner].is_interface()
@@ -190,11 +197,13 @@ impl Vm {
     }
 
     fn does_not_implement(&self, receiver: ClassId, interface: ClassId) -> Stop {
+        let fault = Fault::Changed(receiver, Drift::Unrelated(interface));
         let [class, interface] = [receiver, interface].map(|class| self.classes[class].binary_name());
         self.selection_failure(
             INCOMPATIBLE,
             format!("Class {class} does not implement the requested interface {interface}"),
         )
+        .about(fault)
     }
 
     /// `selection` is the receiver's class, and the method that it has in place of the resolved one.
@@ -336,10 +345,12 @@ impl Vm {
         }
         let (name, descriptor) = file.pool.name_and_type(index).unwrap_or_default();
         let tag = if says_interface { "Methodref" } else { "InterfaceMethodref" };
-        Err(self.error(
-            INCOMPATIBLE,
-            format!("Method {} must be {tag} constant", self.describe_method(named, &name, &descriptor)),
-        ))
+        Err(self
+            .error(
+                INCOMPATIBLE,
+                format!("Method {} must be {tag} constant", self.describe_method(named, &name, &descriptor)),
+            )
+            .about(Fault::Changed(named, Drift::Kind)))
     }
 
     pub(in crate::vm) fn check_kind_of_class(&self, named: ClassId, kind: InvokeKind) -> Flow<()> {
@@ -349,7 +360,9 @@ impl Vm {
             (InvokeKind::Interface, false) => ("class", "interface"),
             _ => return Ok(()),
         };
-        Err(self.error(INCOMPATIBLE, format!("Found {found} {}, but {expected} was expected", class.binary_name())))
+        Err(self
+            .error(INCOMPATIBLE, format!("Found {found} {}, but {expected} was expected", class.binary_name()))
+            .about(Fault::Changed(named, Drift::Kind)))
     }
 
     pub(in crate::vm) fn check_static(&self, id: MethodId, named: ClassId, kind: InvokeKind) -> Flow<()> {
@@ -361,10 +374,12 @@ impl Vm {
             _ => return Ok(()),
         };
         let named = if self.version() == 8 || kind == InvokeKind::Interface { named } else { method.class };
-        Err(self.error(
-            INCOMPATIBLE,
-            format!("{expectation} method {}", self.describe_method(named, &method.name, &method.descriptor)),
-        ))
+        Err(self
+            .error(
+                INCOMPATIBLE,
+                format!("{expectation} method {}", self.describe_method(named, &method.name, &method.descriptor)),
+            )
+            .about(Fault::Changed(method.class, Drift::Static(MemberId::Method(id)))))
     }
 
     /// A call to a superclass's method looks from the caller's direct superclass, whichever it names.

@@ -6,12 +6,13 @@ use super::literal;
 use crate::classfile::{Access, Constant};
 use crate::vm::Vm;
 use crate::vm::class::State;
-use crate::vm::event::{Cause, Detail, Phase, Trigger};
+use crate::vm::clue::Fault;
+use crate::vm::event::{Cause, Detail, Phase, Site, Trigger};
 use crate::vm::format::Rejection;
 use crate::vm::ids::ClassId;
 use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop};
 use crate::vm::value::Slot;
-use crate::vm::verifier::{Hierarchy, Interruption, Verifier};
+use crate::vm::verifier::{Hierarchy, Interruption, Objection, Verifier};
 
 #[derive(Clone)]
 pub struct Link {
@@ -30,7 +31,9 @@ impl Link {
     fn link_supertypes(&self, vm: &Vm) -> Flow<()> {
         let class = &vm.classes[self.class];
         if let Some(failed) = vm.erroneous_supertype(self.class) {
-            return Err(vm.error("java/lang/NoClassDefFoundError", vm.classes[failed].binary_name()));
+            return Err(vm
+                .error("java/lang/NoClassDefFoundError", vm.classes[failed].binary_name())
+                .about(Fault::Erroneous(failed)));
         }
         let because = |trigger| Cause { trigger, ..self.cause };
         class.superclass.map_or(Ok(()), |superclass| vm.link(superclass, because(Trigger::Superclass(class.name))))?;
@@ -47,7 +50,12 @@ impl Link {
             let own_name = ustr(&class.file.name().unwrap_or_default());
             match verifier.run(&class.file, &View { vm, class: self.class, own_name }) {
                 Ok(()) => return Ok(()),
-                Err(Interruption::Rejected(Rejection { error, message })) => return Err(vm.error(error, message)),
+                Err(Interruption::Rejected(Rejection { error, message })) => {
+                    let Objection { method, offset, mismatch } = verifier.objection();
+                    let error = vm.error(error, message);
+                    let Some(method) = class.methods().nth(method) else { return Err(error) };
+                    return Err(error.about(Fault::Unverifiable { site: Site { method, offset }, mismatch }));
+                }
                 Err(Interruption::Needs { class: name, method }) => {
                     let trigger = class.methods().nth(method.into()).map_or(Trigger::Vm, Trigger::Verifying);
                     vm.require_class(class.loader, name, |_| Cause { trigger, ..self.cause })?;

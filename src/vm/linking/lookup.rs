@@ -63,6 +63,12 @@ impl Vm {
         candidates.iter().copied().filter(move |&id| !self.methods[id].is_abstract() && !is_overridden(id))
     }
 
+    /// The default methods that the class would have to choose from for this one.
+    pub fn conflicting_defaults(&self, class: ClassId, method: MethodId) -> Vec<MethodId> {
+        let candidates = self.interface_methods(class, self.methods[method].name, self.methods[method].descriptor);
+        self.defaults_among(&candidates).collect()
+    }
+
     pub(super) fn default_among(&self, candidates: &[MethodId]) -> Option<MethodId> {
         let mut defaults = self.defaults_among(candidates);
         defaults.next().filter(|_| defaults.next().is_none())

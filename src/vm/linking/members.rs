@@ -8,6 +8,7 @@ use crate::classfile::descriptor;
 use crate::classfile::{Access, PoolIndex};
 use crate::vm::Vm;
 use crate::vm::class::Method;
+use crate::vm::clue::{Drift, Fault, MemberId};
 use crate::vm::ids::{ClassId, FieldId, MethodId};
 use crate::vm::procedure::{Flow, Stop};
 
@@ -51,23 +52,28 @@ impl Vm {
         descriptor: Ustr,
     ) -> Flow<FieldId> {
         let Some(id) = self.find_field(class, name, descriptor) else {
+            let fault = Fault::NoMember { class, name, descriptor };
             let (class, kind) = (self.classes[class].binary_name(), descriptor::source_form(&descriptor));
-            return Err(self.error(
-                "java/lang/NoSuchFieldError",
-                match self.version() {
-                    ..21 => name.to_string(),
-                    _ => format!("Class {class} does not have member field '{kind} {name}'"),
-                },
-            ));
+            return Err(self
+                .error(
+                    "java/lang/NoSuchFieldError",
+                    match self.version() {
+                        ..21 => name.to_string(),
+                        _ => format!("Class {class} does not have member field '{kind} {name}'"),
+                    },
+                )
+                .about(fault));
         };
         let (Some(from), field) = (from, self.fields[id]) else { return Ok(id) };
         if !self.can_access_member(from, class, field.class, field.flags)? {
-            return Err(self.refuse_member(
-                from,
-                field.class,
-                field.flags,
-                format!("field {}.{name}", self.classes[field.class].binary_name()),
-            ));
+            return Err(self
+                .refuse_member(
+                    from,
+                    field.class,
+                    field.flags,
+                    format!("field {}.{name}", self.classes[field.class].binary_name()),
+                )
+                .about(Fault::NoAccess { from, to: field.class, member: Some(MemberId::Field(id)) }));
         }
         Ok(id)
     }
@@ -95,7 +101,8 @@ impl Vm {
             ),
         };
         Err(self
-            .error(LINKAGE_ERROR, format!("loader constraint violation: when resolving field \"{name}\" {details}")))
+            .error(LINKAGE_ERROR, format!("loader constraint violation: when resolving field \"{name}\" {details}"))
+            .about(self.dispute(disputed, from, MemberId::Field(id), field.class)))
     }
 
     /// For an instruction of `user`.
@@ -115,7 +122,9 @@ impl Vm {
             format!("{}.{}", self.classes[named].binary_name(), field.name)
         };
         if field.is_static() != wants_static {
-            return Err(self.error(INCOMPATIBLE, format!("Expected {kind} field {}", name())));
+            return Err(self
+                .error(INCOMPATIBLE, format!("Expected {kind} field {}", name()))
+                .about(Fault::Changed(field.class, Drift::Static(MemberId::Field(id)))));
         }
         if !field.flags.contains(Access::FINAL) || matches!(usage, FieldUse::Get | FieldUse::GetStatic) {
             return Ok(id);
@@ -129,7 +138,9 @@ impl Vm {
             return Ok(id);
         };
         let message = format!("Update to {kind} final field {} attempted from a different {place}", name());
-        Err(self.raise(ILLEGAL_ACCESS, (self.version() > 8).then_some(message)))
+        Err(self
+            .raise(ILLEGAL_ACCESS, (self.version() > 8).then_some(message))
+            .about(Fault::Changed(field.class, Drift::FinalMember(MemberId::Field(id)))))
     }
 
     /// Nothing is checked if there is no class that it is used `from`.
@@ -153,13 +164,19 @@ impl Vm {
                     format!("{}: method 'void {name}({parameters})' not found", self.classes[class].binary_name())
                 }
             };
-            return Err(self.error("java/lang/NoSuchMethodError", message));
+            return Err(self.error("java/lang/NoSuchMethodError", message).about(Fault::NoMember {
+                class,
+                name,
+                descriptor,
+            }));
         };
         let (Some(from), owner, flags) = (from, self.methods[id].class, self.methods[id].flags) else { return Ok(id) };
         // An array's `clone` is public.
         let is_array_clone = name == "clone" && self.classes[class].component().is_some();
         if !is_array_clone && !self.can_access_member(from, class, owner, flags)? {
-            return Err(self.refuse_member(from, owner, flags, format!("method {}", self.describe(id))));
+            return Err(self
+                .refuse_member(from, owner, flags, format!("method {}", self.describe(id)))
+                .about(Fault::NoAccess { from, to: owner, member: Some(MemberId::Method(id)) }));
         }
         Ok(id)
     }
@@ -184,7 +201,7 @@ impl Vm {
             self.classes[owner].name,
             if is_old { String::new() } else { format!(" ({})", self.whereabouts_of_both(from, owner, true)) },
         );
-        Err(self.error(LINKAGE_ERROR, message))
+        Err(self.error(LINKAGE_ERROR, message).about(self.dispute(disputed, from, MemberId::Method(id), owner)))
     }
 
     fn refuse_member(&self, from: ClassId, owner: ClassId, flags: Access, member: String) -> Stop {

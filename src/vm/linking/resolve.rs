@@ -6,6 +6,7 @@ use super::{Entry, LINKAGE_ERROR, Resolution};
 use crate::classfile::descriptor::Kind;
 use crate::classfile::{Constant, PoolIndex};
 use crate::vm::Vm;
+use crate::vm::clue::Fault;
 use crate::vm::event::{Cause, Detail, Kinds, Site, Trigger};
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop, Thrown};
@@ -146,8 +147,12 @@ impl Vm {
         };
         let Some((class, message)) = summary(error) else { return Stop::Throw(error) };
         let cause = self.get::<Ref>(error, "cause").non_null().filter(|&cause| cause != error && with_cause);
-        let Some((cause_class, cause_message)) = cause.and_then(summary) else { return self.raise(class, message) };
-        let throw = move |vm: &mut Vm, cause: Outcome| Err(vm.raise_caused(class, message.clone(), cause?.to()));
+        let Some((cause_class, cause_message)) = cause.and_then(summary) else {
+            return self.raise(class, message).about(Fault::Repeated(error));
+        };
+        let throw = move |vm: &mut Vm, cause: Outcome| {
+            Err(vm.raise_caused(class, message.clone(), cause?.to()).about(Fault::Repeated(error)))
+        };
         self.make_exception(cause_class, cause_message).then(throw).nested()
     }
 

@@ -7,6 +7,7 @@ use super::LINKAGE_ERROR;
 use crate::classfile::Access;
 use crate::vm::Vm;
 use crate::vm::class::{ItableRow, Method};
+use crate::vm::clue::MemberId;
 use crate::vm::ids::{ClassId, MethodId};
 use crate::vm::procedure::Flow;
 
@@ -137,6 +138,11 @@ impl Vm {
                 self.whereabouts_of_both(above, below, true),
             ),
         };
-        Err(self.error(LINKAGE_ERROR, format!("loader constraint violation{start}")))
+        Err(self.error(LINKAGE_ERROR, format!("loader constraint violation{start}")).about(self.dispute(
+            disputed,
+            below,
+            MemberId::Method(overridden),
+            above,
+        )))
     }
 }

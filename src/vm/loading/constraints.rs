@@ -5,6 +5,7 @@ use ustr::{Ustr, ustr};
 
 use crate::classfile::descriptor;
 use crate::vm::Vm;
+use crate::vm::clue::{Fault, MemberId, Use};
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::procedure::Flow;
 
@@ -61,6 +62,16 @@ impl Vm {
         None
     }
 
+    /// For a type that `constrain` has given.
+    pub(in crate::vm) fn dispute(&self, disputed: Ustr, user: ClassId, member: MemberId, owner: ClassId) -> Fault {
+        let name = descriptor::class_name(disputed.trim_start_matches('['))
+            .filter(|_| disputed.starts_with('['))
+            .map_or(disputed, ustr);
+        let loaders = [user, owner].map(|class| self.classes[class].loader);
+        let classes = loaders.map(|loader| self.constrained_class(name, loader).unwrap_or(user));
+        Fault::Constraint { loaders, classes, member: Some(Use { user, member }) }
+    }
+
     /// Before the loader is recorded as an initiating loader of the class.
     pub(super) fn meet_constraints(&self, loader: LoaderId, id: ClassId) -> Flow<()> {
         let (class, loader_name) = (&self.classes[id], || self.describe_loader(loader));
@@ -83,6 +94,8 @@ impl Vm {
                 self.whereabouts(rival, true),
             ),
         };
-        Err(self.error("java/lang/LinkageError", format!("loader constraint violation: {message}")))
+        let fault =
+            Fault::Constraint { loaders: [loader, self.classes[rival].loader], classes: [id, rival], member: None };
+        Err(self.error("java/lang/LinkageError", format!("loader constraint violation: {message}")).about(fault))
     }
 }

@@ -232,6 +232,9 @@ impl Vm {
             let (name, descriptor, flags) =
                 (text(&file, member.name), text(&file, member.descriptor), method_flags(&file, member));
             let probe = match (is_loader, is_boot_class) {
+                (false, true) if let Some(landmark) = jdk::landmark(&class.name, &name) => {
+                    Some(super::Probe::Landmark(landmark))
+                }
                 _ if flags.contains(Access::STATIC) => None,
                 _ if jdk::is_transformer(&name, &descriptor) => Some(Probe::Transform),
                 (true, _) => jdk::loader_probe(&class.name, &name, &descriptor),

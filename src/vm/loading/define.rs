@@ -10,6 +10,7 @@ use super::{Change, Role};
 use crate::classfile::{Access, ClassFile, PoolIndex};
 use crate::vm::Vm;
 use crate::vm::class::{Class, State};
+use crate::vm::clue::{Drift, Fault, Flaw, MemberId};
 use crate::vm::config::Verify;
 use crate::vm::event::{Cause, Detail, Trigger};
 use crate::vm::format::{self, Malformed, Rejection, Rules};
@@ -73,6 +74,20 @@ impl Definition {
         let hidden = self.hidden.iter().flat_map(|hidden| [hidden.class_data, hidden.patches]);
         hidden.chain([self.protection_domain]).collect()
     }
+
+    fn refusal(&self, file: &ClassFile, flaw: Flaw) -> Fault {
+        let name = self.name.unwrap_or_else(|| ustr(&file.name().unwrap_or_default()));
+        Fault::Refused { name, loader: self.loader, source: self.source, flaw }
+    }
+
+    fn reject(&self, vm: &Vm, file: &ClassFile, rejection: &Rejection) -> Stop {
+        let flaw = match rejection.error {
+            format::UNSUPPORTED_VERSION => Flaw::Version { major: file.major_version, minor: file.minor_version },
+            format::NO_CLASS_DEFINITION if let Ok(name) = file.name() => Flaw::Name(ustr(&name)),
+            _ => Flaw::Format,
+        };
+        vm.error(rejection.error, &rejection.message).about(self.refusal(file, flaw))
+    }
 }
 
 impl Procedure for Define {
@@ -83,7 +98,7 @@ impl Procedure for Define {
         }
         let (loader, name) = (self.definition.loader, self.name);
         if vm.is_defining(loader, name) && self.definition.hidden.is_none() {
-            return Err(vm.circularity(name));
+            return Err(vm.circularity(loader, name));
         }
         let (superclass, interfaces) = self.load_supertypes(vm)?;
         // While an agent's code ran, another thread may have had the bootstrap loader find the same class.
@@ -133,35 +148,37 @@ impl Define {
             let name = ustr(&self.file.pool.class_name(index).unwrap_or_default());
             vm.require_class(self.definition.loader, name, |vm| Cause { trigger, ..vm.load_cause(self.name).1 })
         };
+        let wrong_kind = |class| self.definition.refusal(&self.file, Flaw::Changed(class, Drift::Kind));
         let mut interfaces = Vec::new();
         for &index in &self.file.interfaces {
             let interface = load(vm, index, Trigger::Superinterface(self.name))?;
             if !vm.classes[interface].is_interface() {
                 let (class, other) = (binary_name(), vm.classes[interface].binary_name());
-                return Err(vm.error(
-                    INCOMPATIBLE,
-                    match vm.version() {
-                        8 => "Implementing class".to_owned(),
-                        _ => format!(
-                            "class {class} can not implement {other}, because it is not an interface ({})",
-                            vm.whereabouts(interface, false)
-                        ),
-                    },
-                ));
+                return Err(vm
+                    .error(
+                        INCOMPATIBLE,
+                        match vm.version() {
+                            8 => "Implementing class".to_owned(),
+                            _ => format!(
+                                "class {class} can not implement {other}, because it is not an interface ({})",
+                                vm.whereabouts(interface, false)
+                            ),
+                        },
+                    )
+                    .about(wrong_kind(interface)));
             }
             interfaces.push(interface);
         }
-        if let Some(Rejection { error, message }) = &self.flaw {
-            return Err(vm.error(error, message));
+        if let Some(rejection) = &self.flaw {
+            return Err(self.definition.reject(vm, &self.file, rejection));
         }
         let superclass = (self.file.super_class.0 != 0)
             .then(|| load(vm, self.file.super_class, Trigger::Superclass(self.name)))
             .transpose()?;
-        if let Some(superclass) = superclass.map(|id| &vm.classes[id]).filter(|superclass| superclass.is_interface()) {
-            return Err(vm.error(
-                INCOMPATIBLE,
-                format!("class {} has interface {} as super class", binary_name(), superclass.binary_name()),
-            ));
+        if let Some(id) = superclass.filter(|&id| vm.classes[id].is_interface()) {
+            let message =
+                format!("class {} has interface {} as super class", binary_name(), vm.classes[id].binary_name());
+            return Err(vm.error(INCOMPATIBLE, message).about(wrong_kind(id)));
         }
         Ok((superclass, interfaces))
     }
@@ -182,7 +199,7 @@ impl Vm {
             match parse(definition.bytes.clone(), expected_name.as_deref(), rules).map_err(|boxed| *boxed) {
                 Ok(file) => (Arc::new(file), None),
                 Err(Malformed { rejection, file }) if file.interfaces.is_empty() => {
-                    return self.error(rejection.error, rejection.message);
+                    return definition.reject(self, &file, &rejection);
                 }
                 Err(Malformed { rejection, file }) => (Arc::new(file), Some(rejection)),
             };
@@ -208,8 +225,18 @@ impl Vm {
             && self.thread().activities().any(|activity| activity == Activity::Define { name, loader })
     }
 
-    pub(super) fn circularity(&self, name: Ustr) -> Stop {
-        self.error("java/lang/ClassCircularityError", name.as_str())
+    pub(super) fn circularity(&self, loader: LoaderId, name: Ustr) -> Stop {
+        self.error("java/lang/ClassCircularityError", name.as_str()).about(Fault::Refused {
+            name,
+            loader,
+            source: None,
+            flaw: Flaw::Circular,
+        })
+    }
+
+    fn refusal(&self, id: ClassId, flaw: Flaw) -> Fault {
+        let Class { name, loader, source, .. } = self.classes[id];
+        Fault::Refused { name, loader, source: Some(source), flaw }
     }
 
     /// Whether the loader's classes are checked in full, and verified.
@@ -223,9 +250,8 @@ impl Vm {
 
     fn check_supertypes(&self, id: ClassId) -> Flow<()> {
         let class = &self.classes[id];
-        if let Some(superclass) =
-            class.superclass.map(|id| &self.classes[id]).filter(|superclass| superclass.flags.contains(Access::FINAL))
-        {
+        if let Some(parent) = class.superclass.filter(|&id| self.classes[id].flags.contains(Access::FINAL)) {
+            let superclass = &self.classes[parent];
             return Err(match self.version() {
                 ..16 => self.error("java/lang/VerifyError", "Cannot inherit from final class"),
                 _ => self.error(
@@ -236,10 +262,12 @@ impl Vm {
                         superclass.binary_name()
                     ),
                 ),
-            });
+            }
+            .about(self.refusal(id, Flaw::Changed(parent, Drift::Final))));
         }
         for &supertype in class.superclass.iter().chain(class.interfaces.iter()) {
-            self.check_permitted(id, supertype)?;
+            let sealed = |error: Stop| error.about(self.refusal(id, Flaw::Changed(supertype, Drift::Sealed)));
+            self.check_permitted(id, supertype).map_err(sealed)?;
             self.check_supertype_access(id, supertype)?;
         }
         self.check_final_methods(id)
@@ -298,9 +326,9 @@ impl Vm {
             return Ok(());
         }
         let inherited = class.ancestors.iter().rev().skip(1).flat_map(|&ancestor| self.classes[ancestor].methods());
-        for method in inherited
-            .map(|method| &self.methods[method])
-            .filter(|method| method.flags.contains(Access::FINAL) && method.is_virtual())
+        for (overridden, method) in inherited
+            .map(|method| (method, &self.methods[method]))
+            .filter(|(_, method)| method.flags.contains(Access::FINAL) && method.is_virtual())
         {
             let own =
                 self.declared_method(id, method.name, method.descriptor).filter(|&own| self.methods[own].is_virtual());
@@ -322,7 +350,10 @@ impl Vm {
                     _ => {
                         self.error(INCOMPATIBLE, format!("class {name} overrides final method {ancestor}.{signature}"))
                     }
-                });
+                }
+                .about(
+                    self.refusal(id, Flaw::Changed(method.class, Drift::FinalMember(MemberId::Method(overridden)))),
+                ));
             }
         }
         Ok(())
@@ -334,22 +365,24 @@ impl Vm {
             return self.record_initiation(class.loader, id);
         }
         let loader = self.describe_loader(class.loader);
-        Err(self.error(
-            "java/lang/LinkageError",
-            match self.version() {
-                8 => format!(
-                    "loader (instance of  {loader}): attempted  duplicate class definition for name: \"{}\"",
-                    class.name
-                ),
-                _ => {
-                    let (kind, whereabouts) = (self.kind_of_class(id), self.whereabouts(id, true));
-                    format!(
-                        "loader {loader} attempted duplicate {kind} definition for {}. ({whereabouts})",
-                        class.binary_name()
-                    )
-                }
-            },
-        ))
+        Err(self
+            .error(
+                "java/lang/LinkageError",
+                match self.version() {
+                    8 => format!(
+                        "loader (instance of  {loader}): attempted  duplicate class definition for name: \"{}\"",
+                        class.name
+                    ),
+                    _ => {
+                        let (kind, whereabouts) = (self.kind_of_class(id), self.whereabouts(id, true));
+                        format!(
+                            "loader {loader} attempted duplicate {kind} definition for {}. ({whereabouts})",
+                            class.binary_name()
+                        )
+                    }
+                },
+            )
+            .about(self.refusal(id, Flaw::Duplicate)))
     }
 
     fn report_load(&mut self, id: ClassId, name: Ustr) {

@@ -6,6 +6,7 @@ use super::boot_path::Found;
 use super::define::Definition;
 use crate::classfile::descriptor::{self, Kind};
 use crate::vm::Vm;
+use crate::vm::clue::Fault;
 use crate::vm::event::Cause;
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::jdk::DEPENDENCIES;
@@ -54,7 +55,7 @@ impl Procedure for Load {
         match self.stage {
             Stage::Start if vm.is_defining(self.loader, self.name) => {
                 self.stage = Stage::Failing;
-                Err(vm.circularity(self.name))
+                Err(vm.circularity(self.loader, self.name))
             }
             Stage::Start if self.loader == LoaderId::BOOTSTRAP => {
                 vm.open_request(self.loader, self.name, self.cause);
@@ -107,6 +108,9 @@ impl Load {
 
     fn ask_java_loader(&mut self, vm: &mut Vm, outcome: Outcome) -> Flow {
         outcome?;
+        if vm.hold_between_loaders(self.loader, self.name) {
+            return Err(Stop::Yield);
+        }
         let object = vm.loaders[self.loader].object;
         let locked = if vm.get::<Ref>(object, "parallelLockMap").is_null() { object } else { Ref::NULL };
         let name = vm.new_string(&self.name.replace('/', "."));
@@ -134,7 +138,8 @@ impl Load {
             Err(Thrown(exception)) if self.missing == Missing::Error && vm.is_a(exception, NOT_FOUND) => exception,
             Err(thrown) => return Err(thrown.into()),
         };
-        vm.missing(self.wanted, self.missing, cause)
+        let fault = Fault::NoClass { name: self.name, loader: self.loader, cause: self.cause };
+        vm.missing(self.wanted, self.missing, cause).map_err(|error| error.about(fault))
     }
 }
 

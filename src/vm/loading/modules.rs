@@ -95,6 +95,14 @@ impl Vm {
         }
     }
 
+    pub fn can_read(&self, reader: ModuleId, other: ModuleId) -> bool {
+        let reader = &self.modules[reader];
+        reader.name.is_none()
+            || other == ModuleId::JAVA_BASE
+            || reader.reads.contains(&Some(other))
+            || (self.modules[other].name.is_none() && reader.reads.contains(&None))
+    }
+
     /// Why the module system keeps a public class from another, in HotSpot's words.
     pub(in crate::vm) fn module_barrier(&self, from: ClassId, to: ClassId) -> Option<String> {
         let (user, used) = (&self.classes[from], &self.classes[to]);
@@ -102,10 +110,7 @@ impl Vm {
         if user.module == used.module || self.version() == 8 || !self.boot_path.has_module_system {
             return None;
         }
-        let reads = reader.name.is_none()
-            || used.module == ModuleId::JAVA_BASE
-            || reader.reads.contains(&Some(used.module))
-            || (exporter.name.is_none() && reader.reads.contains(&None));
+        let reads = self.can_read(user.module, used.module);
         let is_exported_to = |targets: &Vec<Option<ModuleId>>| {
             targets.contains(&Some(user.module)) || (reader.name.is_none() && targets.contains(&None))
         };

@@ -2,7 +2,10 @@
 
 use ustr::{Ustr, ustr};
 
+use super::Role;
 use crate::vm::Vm;
+use crate::vm::clue::{Clue, Landmark};
+use crate::vm::config::HoldPoint;
 use crate::vm::event::{Cause, Detail, Place, RequestOutcome};
 use crate::vm::ids::LoaderId;
 use crate::vm::procedure::{Activity, Outcome};
@@ -11,13 +14,16 @@ use crate::vm::value::{Ref, Slot};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Probe {
     /// The receiver is asked for the class whose name is in this slot.
-    Request { name: u8 },
+    Request {
+        name: u8,
+    },
     /// The constructor that every loader goes through.
     NewLoader,
     /// The receiver is an entry of a class path, and is asked for a file.
     Search,
     /// The receiver is an agent's transformer, and is shown a class.
     Transform,
+    Landmark(Landmark),
 }
 
 /// A request that has not been answered yet.
@@ -49,6 +55,7 @@ impl Vm {
                 }
                 let class = ustr(&self.string(string).replace('.', "/"));
                 if self.thread().requests.last().is_none_or(|open| (open.loader, open.name) != (loader, class)) {
+                    self.hold_between_loaders(loader, class);
                     self.open_request(loader, class, self.load_cause(class).1);
                 }
                 if name == 2 {
@@ -80,6 +87,7 @@ impl Vm {
                 }
             }
             Probe::NewLoader | Probe::Transform => {}
+            Probe::Landmark(landmark) => self.give_clue(|_| Clue::Landmark(landmark, [arguments[0], arguments[1]])),
         }
     }
 
@@ -103,8 +111,14 @@ impl Vm {
             }
             Probe::Transform => self.note_transformed(this, outcome.map_or(Ref::NULL, Slot::to)),
             Probe::NewLoader if outcome.is_ok() => drop(self.loader_of(this)),
-            Probe::NewLoader => {}
+            Probe::NewLoader | Probe::Landmark(_) => {}
         }
+    }
+
+    /// True if the thread has been blocked.
+    pub(super) fn hold_between_loaders(&mut self, loader: LoaderId, name: Ustr) -> bool {
+        let is_between = self.thread().requests.last().is_some_and(|open| open.loader != loader);
+        is_between && self.loaders[loader].role == Role::Custom && self.hold_at(HoldPoint::Load, &name)
     }
 
     pub(super) fn open_request(&mut self, loader: LoaderId, name: Ustr, cause: Cause) {

@@ -3,6 +3,7 @@
 use super::{Args, Name, Native};
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
+use crate::vm::clue::Fault;
 use crate::vm::ids::{ClassId, MethodId};
 use crate::vm::jdk::COMPILED_FORM_ANNOTATION;
 use crate::vm::procedure::{Flow, Stop, Thrown};
@@ -67,7 +68,9 @@ impl Vm {
     pub(super) fn unbox_as(&self, object: Ref, class: ClassId) -> Flow {
         match (self.classes[class].kind(), self.unboxed(object)) {
             (Kind::Reference, _) if object.is_null() || self.is_instance(object, class) => Ok(object.into()),
-            (Kind::Reference, _) => Err(self.mismatch()),
+            (Kind::Reference, _) => {
+                Err(self.mismatch().about(Fault::WrongType { actual: self.class_of(object), wanted: class }))
+            }
             (kind, Some((boxed, value))) => self.widen(value, boxed, kind),
             (_, None) if object.is_null() => Err(self.raise("java/lang/IllegalArgumentException", None)),
             (_, None) => Err(self.mismatch()),
@@ -99,7 +102,8 @@ fn invoke(vm: &mut Vm, args: &Args) -> Flow {
         (vm.methods[declared].class, vm.methods[declared].result_kind(), vm.methods[declared].is_static());
     vm.initialize(class, Vm::call_cause)?;
     if !is_static && !vm.is_instance(vm.non_null(args, 1)?, class) {
-        return Err(vm.illegal_argument("object is not an instance of declaring class"));
+        let fault = Fault::WrongType { actual: vm.class_of(receiver), wanted: class };
+        return Err(vm.illegal_argument("object is not an instance of declaring class").about(fault));
     }
     let mut arguments = vm.unboxed_arguments(args.get(0), args.get(2))?;
     // The result's class must be ready, because nothing can be done twice after the call.

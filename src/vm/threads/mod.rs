@@ -1,6 +1,7 @@
 //! Green threads: one OS thread runs them all.
 
 mod continuations;
+mod holds;
 mod life;
 mod monitors;
 mod scheduler;
@@ -95,6 +96,8 @@ pub enum Blocker {
     Unmounted(ThreadId),
     /// For a fiber to be woken that has no carrier.
     Fibers,
+    /// By one of the configuration's holds.
+    Held,
 }
 
 /// A call past either of these is a `StackOverflowError`.

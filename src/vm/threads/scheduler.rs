@@ -45,6 +45,7 @@ pub struct Scheduler {
     pub most_threads: usize,
     /// Entries into a monitor beyond those that its lock word can count.
     pub(super) extra_entries: FxHashMap<Ref, u32>,
+    pub(super) spent_holds: BTreeSet<usize>,
     random: fastrand::Rng,
     /// Where the clock started.
     origin: u64,
@@ -83,6 +84,7 @@ impl Scheduler {
             running_since: 0,
             most_threads: 0,
             extra_entries: FxHashMap::default(),
+            spent_holds: BTreeSet::new(),
             idle: 0,
             origin: random.u64(1 << 32..1 << 44),
             random,
@@ -268,6 +270,9 @@ impl Vm {
         }
         self.wake_those_due();
         self.look_outside_if_due();
+        if self.scheduler.ready.is_empty() {
+            self.end_a_hold(self.scheduler.deadlines.first().map(|(deadline, _)| *deadline));
+        }
         if self.scheduler.ready.is_empty() {
             self.wait_for_news(self.scheduler.deadlines.first().map(|(deadline, _)| deadline - self.now()));
             // Or a run of short sleeps would keep the caller waiting.

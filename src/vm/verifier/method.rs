@@ -33,6 +33,7 @@ pub struct Workspace {
     pub mentioned: UstrSet,
     /// The classes that inference has reached only as superclasses, each with a subclass that can be found by name.
     pub inherited: UstrMap<Ustr>,
+    pub objection: super::Objection,
     work: u64,
 }
 

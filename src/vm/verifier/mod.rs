@@ -64,6 +64,16 @@ pub enum Interruption {
     Rejected(Rejection),
 }
 
+/// What a refusal is about.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Objection {
+    /// An index into `file.methods`.
+    pub method: usize,
+    pub offset: u16,
+    /// A class, and one that it may not be used as.
+    pub mismatch: Option<[Ustr; 2]>,
+}
+
 /// The verification of one class, which has passed the strict format checks.
 #[derive(Clone)]
 pub struct Verifier {
@@ -114,6 +124,11 @@ impl Verifier {
         Ok(())
     }
 
+    /// Once `run` has refused the class.
+    pub fn objection(&self) -> Objection {
+        self.workspace.objection
+    }
+
     fn verify_method(
         &mut self,
         file: &ClassFile,
@@ -121,6 +136,7 @@ impl Verifier {
         discipline: Discipline,
         index: usize,
     ) -> Outcome {
+        self.workspace.objection = Objection { method: index, ..Objection::default() };
         let member = &file.methods[index];
         let code = file.code(member)?;
         let mut method = Method::new(file, classes, self.java_version, discipline, member, &mut self.workspace)?;
@@ -132,9 +148,11 @@ impl Verifier {
             return Ok(());
         };
         method.set_code(&code);
-        match discipline {
+        let outcome = match discipline {
             Discipline::Checking => method.check(&code, &mut self.checking),
             Discipline::Inferring => method.infer(&code, &mut self.inferring),
-        }
+        };
+        method.space.objection.offset = method.offset as u16;
+        outcome
     }
 }

@@ -39,12 +39,17 @@ impl<H: Hierarchy> Method<'_, H> {
     #[inline]
     pub fn is_assignable(&mut self, from: Type, to: Type) -> Outcome<bool> {
         if from == to || to == Type::Top {
-            Ok(true)
-        } else if self.is_inferring() {
-            Ok(self.common_type(from, to, Purpose::Assignment)? == to)
-        } else {
-            self.is_java_assignable(from, to)
+            return Ok(true);
         }
+        let is_assignable = if self.is_inferring() {
+            self.common_type(from, to, Purpose::Assignment)? == to
+        } else {
+            self.is_java_assignable(from, to)?
+        };
+        if let (false, Type::Object(_, from), Type::Object(_, to)) = (is_assignable, from, to) {
+            self.space.objection.mismatch = Some([from, to]);
+        }
+        Ok(is_assignable)
     }
 
     /// `isJavaAssignable` of JVMS 4.10.1.2.
