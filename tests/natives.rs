@@ -1,4 +1,4 @@
-//! Compares the native methods that each JDK declares with ours. Those that we lack must be in the manual.
+//! The native methods as a whole: which of them we lack, and that those which reach outside can be replayed.
 
 mod support;
 
@@ -8,7 +8,8 @@ use std::fs::File;
 use bytes::Bytes;
 use classwalk::classfile::{Access, ClassFile};
 use classwalk::classpath::{Container, JImage, Jdk};
-use classwalk::vm::has_native;
+use classwalk::vm::host::Console;
+use classwalk::vm::{End, Pause, Vm, has_native};
 
 const RELEASES: [u32; 5] = [8, 11, 17, 21, 25];
 const MODULES: [&str; 5] = ["java.base", "java.instrument", "java.management", "jdk.management", "jdk.net"];
@@ -59,4 +60,47 @@ fn the_manual_lists_the_natives_that_we_lack_and_no_others() {
     let idle = listed.iter().filter(|pattern| !missing.iter().any(|name| pattern.matches(name)));
     let idle = Vec::from_iter(idle.map(ToString::to_string));
     assert!(idle.is_empty() || jdks.len() < RELEASES.len(), "not missing on any JDK: {idle:?}");
+}
+
+const OUTSIDE: &str = r#"import java.net.*;
+import java.nio.ByteBuffer;
+import java.nio.channels.*;
+public class Main {
+    public static void main(String[] args) throws Exception {
+        java.lang.management.ManagementFactory.getPlatformMBeanServer();
+        ServerSocketChannel server = ServerSocketChannel.open().bind(new InetSocketAddress("localhost", 0));
+        Selector selector = Selector.open();
+        server.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
+        new Thread(() -> {
+            try (Socket socket = new Socket("localhost", server.socket().getLocalPort())) {
+                Process child = new ProcessBuilder("sh", "-c", "echo $$ | tee -a \"$0\"", args[0]).start();
+                for (int c; (c = child.getInputStream().read()) >= 0; ) socket.getOutputStream().write(c);
+            } catch (Exception e) {
+                throw new AssertionError(e);
+            }
+        }).start();
+        selector.select();
+        SocketChannel peer = server.accept();
+        ByteBuffer buffer = ByteBuffer.allocate(99);
+        while (peer.read(buffer) >= 0) {}
+        System.out.print(new String(buffer.array(), 0, buffer.position()));
+    }
+}"#;
+
+#[test]
+fn a_clone_sees_the_same_sockets_and_children_and_repeats_no_effect() {
+    for jdk in [&support::jdks()[0], support::newest_jdk()] {
+        let (classes, log) =
+            (support::compile(jdk, &[("Main.java", OUTSIDE)]), tempfile::NamedTempFile::new().unwrap());
+        let launch = support::launch(jdk, &["-cp", classes.to_str().unwrap(), "Main", log.path().to_str().unwrap()]);
+        let first = Vm::new(launch.config, Console::Captured).unwrap();
+        let mut vms = [first.clone(), first];
+        for vm in &mut vms {
+            while vm.run(u64::MAX) != Pause::Ended {}
+            assert_eq!((vm.end(), &vm.notices[..]), (Some(&End::Exited(0)), &[][..]));
+            // One child has written its process id there.
+            assert_eq!(vm.host.output()[0].1, std::fs::read(&log).unwrap());
+        }
+        assert_eq!(vms[0].tick, vms[1].tick);
+    }
 }

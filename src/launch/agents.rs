@@ -5,7 +5,7 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 
 use super::{CLASS_PATH, Error, property};
-use crate::classpath::Container;
+use crate::classpath::Jar;
 use crate::vm::config::{Agent, Config};
 
 /// For what follows `-javaagent:`.
@@ -16,14 +16,15 @@ pub fn of_option(value: &str) -> Result<Agent, Error> {
             "{reason} {jar}\nError occurred during initialization of VM\nagent library failed to init: instrument"
         ))
     };
-    let manifest = Manifest::of(jar).ok_or_else(|| refuse("Error opening zip file or JAR manifest missing :"))?;
-    let agent = manifest.agent("Premain-Class", options);
+    let opened = Jar::open(Path::new(jar)).ok().filter(|opened| opened.find("META-INF/MANIFEST.MF").is_some());
+    let opened = opened.ok_or_else(|| refuse("Error opening zip file or JAR manifest missing :"))?;
+    let agent = describe(jar, &opened, "Premain-Class", options);
     agent.ok_or_else(|| refuse("Failed to find Premain-Class manifest attribute in"))
 }
 
 /// The one that the JDK's launcher starts for `-jar`.
 pub fn of_main_jar(jar: &str) -> Option<Agent> {
-    Manifest::of(jar)?.agent("Launcher-Agent-Class", Some(""))
+    describe(jar, &Jar::open(Path::new(jar)).ok()?, "Launcher-Agent-Class", Some(""))
 }
 
 /// Does what HotSpot does for its agents before it boots, after all other options.
@@ -42,38 +43,19 @@ pub fn extend_paths(config: &mut Config) {
     }
 }
 
-struct Manifest<'a> {
-    jar: &'a str,
-    /// With each continued line joined to its start.
-    text: String,
-}
-
-impl Manifest<'_> {
-    fn of(jar: &str) -> Option<Manifest<'_>> {
-        let container = Container::open(Path::new(jar)).ok().filter(|container| container.path().is_file())?;
-        let bytes = container.read("META-INF/MANIFEST.MF").ok()??;
-        Some(Manifest { jar, text: String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace("\n ", "") })
-    }
-
-    fn value(&self, key: &str) -> Option<&str> {
-        let mut pairs = self.text.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(": "));
-        pairs.find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value)
-    }
-
-    fn agent(&self, class_key: &str, options: Option<&str>) -> Option<Agent> {
-        let class = self.value(class_key)?.trim().to_owned();
-        let is_true = |key| self.value(key).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"));
-        let real_jar = Path::new(self.jar).canonicalize().ok()?;
-        let entries = self.value("Boot-Class-Path").unwrap_or_default();
-        let beside_jar = |entry| Some(real_jar.parent()?.join(&*percent_decode_str(entry).decode_utf8_lossy()));
-        Some(Agent {
-            jar: self.jar.to_owned(),
-            class,
-            options: options.map(str::to_owned),
-            boot_path: entries.split_whitespace().filter_map(beside_jar).collect(),
-            can_redefine: is_true("Can-Redefine-Classes"),
-            can_retransform: is_true("Can-Retransform-Classes"),
-            can_prefix_natives: is_true("Can-Set-Native-Method-Prefix"),
-        })
-    }
+/// `None` unless the manifest has `class_key`.
+fn describe(path: &str, jar: &Jar, class_key: &str, options: Option<&str>) -> Option<Agent> {
+    let class = jar.manifest_value(class_key)?.trim().to_owned();
+    let is_true = |key| jar.manifest_value(key).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"));
+    let (real_path, entries) = (Path::new(path).canonicalize().ok()?, jar.manifest_value("Boot-Class-Path"));
+    let beside_jar = |entry: &str| Some(real_path.parent()?.join(&*percent_decode_str(entry).decode_utf8_lossy()));
+    Some(Agent {
+        jar: path.to_owned(),
+        class,
+        options: options.map(str::to_owned),
+        boot_path: entries.unwrap_or_default().split_whitespace().filter_map(beside_jar).collect(),
+        can_redefine: is_true("Can-Redefine-Classes"),
+        can_retransform: is_true("Can-Retransform-Classes"),
+        can_prefix_natives: is_true("Can-Set-Native-Method-Prefix"),
+    })
 }

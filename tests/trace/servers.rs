@@ -3,11 +3,12 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Lines, Read, Write};
 use std::net::TcpStream;
+use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdout, Stdio};
 use std::time::Duration;
 
 use portable_pty::{CommandBuilder, PtySize, native_pty_system};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Resource, Rlimit, Signal, getrlimit, kill_process, setrlimit};
 use tempfile::NamedTempFile;
 
 use crate::support::run;
@@ -162,4 +163,19 @@ fn a_long_run_shows_progress_on_a_terminal_and_leaves_none_behind() {
     }
     assert_eq!((has_shown, child.wait().unwrap().exit_code()), (true, 130));
     assert_eq!(screen.screen().contents().replace(char::is_numeric, ""), "listening on \nhook");
+}
+
+#[test]
+fn a_shell_s_soft_limit_of_open_files_is_raised() {
+    let source = r#"public class Main {
+        public static void main(String[] args) throws Exception {
+            Object[] open = new Object[200];
+            for (int i = 0; i < open.length; i++) open[i] = new java.io.FileInputStream("/dev/null");
+        }
+    }"#;
+    let mut command = trace_source(&[], source);
+    let limit = Rlimit { current: Some(64), ..getrlimit(Resource::Nofile) };
+    // SAFETY: the closure makes one system call, and allocates nothing.
+    unsafe { command.pre_exec(move || Ok(setrlimit(Resource::Nofile, limit)?)) };
+    assert_ends(&run(&mut command), 0, &[]);
 }

@@ -18,11 +18,13 @@ impl Host {
         lock(&self.world).os.signals.sent.push(number);
     }
 
-    /// Lets a real signal reach the program, if it has the terminal. `SIGINT` and `SIGTERM` are for whoever runs the
-    /// VM to pass on.
+    /// Lets a real signal reach the program. `SIGINT` and `SIGTERM` are for whoever runs the VM to pass on, and a
+    /// debugger keeps all that are about its terminal.
     pub(crate) fn catch_signal(&mut self, number: i32) {
-        let is_ours = matches!(number, libc::SIGINT | libc::SIGTERM);
-        if self.console == Console::Inherited && !is_ours && !signal_hook::consts::FORBIDDEN.contains(&number) {
+        let is_of_terminal = matches!(number, libc::SIGHUP | libc::SIGQUIT | libc::SIGTSTP | libc::SIGWINCH);
+        let is_ours =
+            matches!(number, libc::SIGINT | libc::SIGTERM) || is_of_terminal && self.console == Console::Captured;
+        if !is_ours && !signal_hook::consts::FORBIDDEN.contains(&number) {
             self.ask(|os| {
                 os.signals.caught.contains_key(&number)
                     || signal_hook::flag::register(number, os.signals.caught.entry(number).or_default().clone()).is_ok()

@@ -24,7 +24,7 @@ pub fn find(name: Name) -> Option<Call> {
     let method = stem(name);
     match (package, class) {
         ("jdk/internal/platform", "CgroupMetrics") => machine::find(method),
-        ("jdk/jfr/internal", "JVM") => find_for_flight_recorder(method),
+        ("jdk/jfr/internal", "JVM") if method == "registerNatives" => Some(refuse_flight_recorder),
         ("sun/misc" | "sun/rmi/transport", "GC") => memory::find(class, method),
         ("sun/management" | "com/sun/management/internal", _) => match class {
             "VMManagementImpl" | "ClassLoadingImpl" => find_for_runtime(method).or_else(|| threads::find(method)),
@@ -81,19 +81,13 @@ fn find_for_runtime(method: &str) -> Option<Call> {
     })
 }
 
-/// As on a HotSpot that has it turned off.
-fn find_for_flight_recorder(method: &str) -> Option<Call> {
-    Some(match method {
-        "subscribeLogLevel" => NOTHING,
-        "isAvailable" => |vm, _| {
-            // The platform's bean server asks too, whether or not the program cares.
-            if !vm.sites().any(|site| vm.owner(site.method).name.starts_with("jdk/management/jfr/")) {
-                vm.notice("the flight recorder is not supported".to_owned());
-            }
-            Ok(false.into())
-        },
-        _ => return None,
-    })
+/// This error is how the JDK learns that a VM has none.
+fn refuse_flight_recorder(vm: &mut Vm, args: &Args) -> Attempt {
+    // The platform's bean server asks too, whether or not the program cares.
+    if !vm.sites().any(|site| vm.owner(site.method).name.starts_with("jdk/management/jfr/")) {
+        vm.notice("the flight recorder is not supported".to_owned());
+    }
+    Err(vm.error("java/lang/UnsatisfiedLinkError", vm.describe(args.method)).into())
 }
 
 /// All that were ever defined from a class file.
