@@ -27,6 +27,8 @@ pub struct Case {
     pub until: Option<u32>,
     pub args: Vec<String>,
     units: Vec<Unit>,
+    /// The Debian packages of a real application.
+    needs: Option<Vec<String>>,
     /// Per class, steps of initialisation that must be taken in this order.
     #[serde(default)]
     pub steps: BTreeMap<String, Vec<u64>>,
@@ -90,10 +92,21 @@ impl Case {
             until: None,
             args,
             units,
+            needs: None,
             steps: BTreeMap::new(),
             unordered: true,
             built: OnceLock::new(),
         }
+    }
+
+    pub fn is_application(&self) -> bool {
+        self.needs.is_some()
+    }
+
+    /// Whether the files that it names outside its own folder are there.
+    pub fn is_installed(&self) -> bool {
+        let paths = self.args.iter().flat_map(|word| word.split(':'));
+        !self.is_application() || paths.filter(|path| path.starts_with('/')).all(|path| Path::new(path).exists())
     }
 
     /// The folder to run it in. A build is kept for as long as its sources stay the same.

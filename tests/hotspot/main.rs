@@ -5,6 +5,7 @@ mod case;
 #[path = "../support/mod.rs"]
 mod support;
 
+use std::collections::BTreeMap;
 use std::process::Command;
 
 use classwalk::classpath::Jdk;
@@ -25,13 +26,15 @@ type Event = (Stage, String);
 fn main() {
     let mut trials = Vec::new();
     for case in Vec::leak(case::all()).iter() {
-        for jdk in
-            support::jdks().iter().filter(|jdk| (case.release..=case.until.unwrap_or(u32::MAX)).contains(&jdk.version))
-        {
-            trials.push(Trial::test(format!("{}@{}", case.name, jdk.version), move || {
+        let fits = |jdk: &&Jdk| (case.release..=case.until.unwrap_or(u32::MAX)).contains(&jdk.version);
+        // An application takes long, and writes in its folder.
+        let count = if case.is_application() { 1 } else { usize::MAX };
+        for jdk in support::jdks().iter().rev().filter(fits).take(count) {
+            let trial = Trial::test(format!("{}@{}", case.name, jdk.version), move || {
                 compare(case, jdk);
                 Ok(())
-            }));
+            });
+            trials.push(trial.with_ignored_flag(!case.is_installed()));
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
@@ -74,6 +77,10 @@ fn compare(case: &Case, jdk: &Jdk) {
     let events = records.iter().filter_map(|record| Some((stage(record)?, record["class"].as_str()?.to_owned())));
     let mut events = Vec::from_iter(events.filter(|(_, class)| is_the_programs(class)));
 
+    if case.is_application() {
+        return assert_nearly_the_same(events, expected);
+    }
+
     // HotSpot verifies methods in the order of their names' addresses, so the loads that follow may come in any order.
     let mut groups = Vec::new();
     for (index, (stage, _)) in
@@ -102,6 +109,18 @@ fn compare(case: &Case, jdk: &Jdk) {
     similar_asserts::assert_eq!(classwalk: events, hotspot: expected);
 }
 
+/// Threads and the order of reflection's answers make an application vary a little under HotSpot too.
+fn assert_nearly_the_same(ours: Vec<Event>, theirs: Vec<Event>) {
+    let (total, mut surplus) = (theirs.len(), BTreeMap::<Event, isize>::new());
+    ours.into_iter().for_each(|event| *surplus.entry(event).or_default() += 1);
+    theirs.into_iter().for_each(|event| *surplus.entry(event).or_default() -= 1);
+    surplus.retain(|_, count| *count != 0);
+    assert!(
+        100 * surplus.values().map(|count| count.unsigned_abs()).sum::<usize>() <= total,
+        "of {total}: {surplus:?}"
+    );
+}
+
 /// JDK 8 can log only loads, and only to the standard output.
 fn on_hotspot(case: &Case, jdk: &Jdk) -> (support::Outcome, Vec<Event>) {
     let java = |option: &str| run(case, Command::new(jdk.tool("java")).args(["-Xint", "-XX:+UseSerialGC", option]));
@@ -128,5 +147,8 @@ fn is_the_programs(class: &str) -> bool {
     let is_of_jdk = ["java.", "javax.", "jdk.", "sun.", "com.sun.", "org.jcp.", "org.xml.", "org.w3c.", "["]
         .iter()
         .any(|start| class.starts_with(start));
-    !is_of_jdk && !["$$", "/", "+", "$Proxy", "InjectedInvoker"].iter().any(|part| class.contains(part))
+    !is_of_jdk
+        && !["$$", "/", "+", "$Proxy", "InjectedInvoker", "$ByteBuddy$", "$auxiliary$"]
+            .iter()
+            .any(|part| class.contains(part))
 }

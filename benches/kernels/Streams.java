@@ -4,7 +4,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Streams, lambdas, a concurrent map and exceptions. */
-public class Lambdas {
+public class Streams {
     public static void main(String[] args) {
         long total = 0;
         Map<Integer, Long> sums = new ConcurrentHashMap<>();
