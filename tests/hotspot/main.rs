@@ -59,6 +59,7 @@ fn compare(case: &Case, jdk: &Jdk) {
     let ours = run(case, classwalk.arg("--"));
     similar_asserts::assert_eq!(classwalk: ours.stdout, hotspot: theirs.stdout, "{}", ours.stderr);
     assert_eq!(ours.code, theirs.code, "{}", ours.stderr);
+    assert!(!ours.stderr.contains("may differ from HotSpot"), "{}", ours.stderr);
 
     let records = Vec::from_iter(
         std::fs::read_to_string(trace.path()).unwrap().lines().map(|line| line.parse::<Value>().unwrap()),

@@ -127,6 +127,7 @@ impl Session {
                 Blocker::Input => "waiting for input".to_owned(),
                 Blocker::Descriptor => "waiting for a socket, a pipe or a process".to_owned(),
                 Blocker::OtherThreads => "waiting for the other threads to end".to_owned(),
+                Blocker::Suspended => "suspended".to_owned(),
                 Blocker::Held => "held by --hold".to_owned(),
             },
         }

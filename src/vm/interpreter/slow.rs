@@ -74,7 +74,7 @@ impl Vm {
 
     /// Stops if the thread's turn is over. Every path to a tick asks this first, so all agree on where a turn ends.
     fn check_turn(&mut self) -> Flow<()> {
-        if self.tick >= self.scheduler.switch_at { Err(self.give_way()) } else { Ok(()) }
+        if self.tick >= self.scheduler.switch_at { Err(self.end_turn()) } else { Ok(()) }
     }
 
     /// Does the instruction, or rewrites its operation so that the fast path can.

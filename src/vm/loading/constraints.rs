@@ -9,25 +9,53 @@ use crate::vm::clue::{Fault, MemberId, Use};
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::procedure::Flow;
 
-/// For each name, groups that share no loader.
 #[derive(Default, Clone)]
-pub struct Constraints(FxHashMap<Ustr, Vec<Vec<LoaderId>>>);
+pub struct Constraints {
+    /// A loader is in at most one group for a name.
+    members: FxHashMap<(Ustr, LoaderId), usize>,
+    groups: Vec<Group>,
+}
+
+#[derive(Clone, Copy)]
+enum Group {
+    /// With the class, once one of its loaders has it.
+    Whole(Option<ClassId>),
+    /// It has become a part of this older one.
+    Merged(usize),
+}
 
 impl Constraints {
-    fn group(&self, name: Ustr, loader: LoaderId) -> Option<&Vec<LoaderId>> {
-        self.0.get(&name)?.iter().find(|group| group.contains(&loader))
+    fn group(&self, name: Ustr, loader: LoaderId) -> Option<(usize, Option<ClassId>)> {
+        let mut index = *self.members.get(&(name, loader))?;
+        loop {
+            match self.groups[index] {
+                Group::Whole(class) => return Some((index, class)),
+                Group::Merged(older) => index = older,
+            }
+        }
+    }
+
+    fn join(&mut self, name: Ustr, loaders: [LoaderId; 2], class: Option<ClassId>) {
+        let known = loaders.map(|loader| self.group(name, loader).map(|(index, _)| index));
+        let oldest = known.into_iter().flatten().min().unwrap_or_else(|| {
+            self.groups.push(Group::Whole(None));
+            self.groups.len() - 1
+        });
+        known.into_iter().flatten().for_each(|index| self.groups[index] = Group::Merged(oldest));
+        self.groups[oldest] = Group::Whole(class);
+        self.members.extend(loaders.map(|loader| ((name, loader), oldest)));
     }
 
     pub(super) fn forget(&mut self, is_gone: impl Fn(LoaderId) -> bool) {
-        self.0.values_mut().flatten().for_each(|group| group.retain(|&loader| !is_gone(loader)));
+        self.members.retain(|&(_, loader), _| !is_gone(loader));
     }
 }
 
 impl Vm {
     /// What the loader, or any that must agree with it, has for the name.
     fn constrained_class(&self, name: Ustr, loader: LoaderId) -> Option<ClassId> {
-        let group = self.constraints.group(name, loader).into_iter().flatten();
-        [&loader].into_iter().chain(group).find_map(|&loader| self.loaders[loader].classes.get(&name).copied())
+        let agreed = || self.constraints.group(name, loader)?.1.filter(|&class| !self.classes[class].is_unloaded);
+        self.loaders[loader].classes.get(&name).copied().or_else(agreed)
     }
 
     /// Makes two loaders agree on each class in a field or method descriptor. Gives the type on which they cannot.
@@ -38,26 +66,11 @@ impl Vm {
         let last = if member.starts_with('(') { descriptor::result(member) } else { member };
         for part in descriptor::parameters(member).chain([last]) {
             let Some(name) = descriptor::class_name(part.trim_start_matches('[')).map(ustr) else { continue };
-            if self.constraints.group(name, one).is_some_and(|group| group.contains(&other)) {
-                continue;
+            match [one, other].map(|loader| self.constrained_class(name, loader)) {
+                [Some(one), Some(other)] if one == other => {}
+                [Some(_), Some(_)] => return Some(if part.starts_with('[') { ustr(part) } else { name }),
+                [first, second] => self.constraints.join(name, [one, other], first.or(second)),
             }
-            if self
-                .constrained_class(name, one)
-                .zip(self.constrained_class(name, other))
-                .is_some_and(|(one, other)| one != other)
-            {
-                return Some(if part.starts_with('[') { ustr(part) } else { name });
-            }
-            let groups = self.constraints.0.entry(name).or_default();
-            let mut merged = Vec::from_iter(
-                groups
-                    .extract_if(.., |group| group.contains(&one) || group.contains(&other))
-                    .flatten()
-                    .chain([one, other]),
-            );
-            merged.sort_unstable();
-            merged.dedup();
-            groups.push(merged);
         }
         None
     }
@@ -73,9 +86,12 @@ impl Vm {
     }
 
     /// Before the loader is recorded as an initiating loader of the class.
-    pub(super) fn meet_constraints(&self, loader: LoaderId, id: ClassId) -> Flow<()> {
+    pub(super) fn meet_constraints(&mut self, loader: LoaderId, id: ClassId) -> Flow<()> {
         let (class, loader_name) = (&self.classes[id], || self.describe_loader(loader));
         let Some(rival) = self.constrained_class(class.name, loader).filter(|&rival| rival != id) else {
+            if let Some((index, _)) = self.constraints.group(class.name, loader) {
+                self.constraints.groups[index] = Group::Whole(Some(id));
+            }
             return Ok(());
         };
         let message = match self.version() {

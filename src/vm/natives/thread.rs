@@ -32,6 +32,24 @@ pub fn find(name: Name) -> Option<Native> {
         (THREAD, "isInterrupted") => {
             |vm, args| Ok(vm.thread_of(args.this).is_some_and(|thread| vm.is_interrupted(thread, args.get(0))).into())
         }
+        (THREAD, "stop0") => stop,
+        (THREAD, "suspend0") => |vm, args| {
+            let Some(thread) = vm.thread_of(args.this) else { return Ok(Slot::VOID) };
+            vm.threads[thread].is_suspended = true;
+            if thread == vm.current { Err(vm.block(Blocker::Suspended, None).finally()) } else { Ok(Slot::VOID) }
+        },
+        (THREAD, "resume0") => |vm, args| {
+            vm.thread_of(args.this).into_iter().for_each(|thread| vm.threads[thread].is_suspended = false);
+            // The others suspend themselves again.
+            vm.wake_all(Blocker::Suspended);
+            Ok(Slot::VOID)
+        },
+        (THREAD, "countStackFrames") => |vm, args| match vm.thread_of(args.this) {
+            Some(thread) if !vm.threads[thread].is_suspended => {
+                Err(vm.error("java/lang/IllegalThreadStateException", "this thread is not suspended"))
+            }
+            thread => Ok((thread.map_or(0, |thread| vm.sites_of(thread).count()) as u32).into()),
+        },
         (THREAD, "holdsLock") => |vm, args| Ok((vm.monitor_owner(vm.non_null(args, 0)?) == Some(vm.current)).into()),
         (THREAD, "setPriority0") => |vm, args| {
             vm.set(vm.thread_fields(args.this), "priority", args.get::<i32>(0));
@@ -158,4 +176,18 @@ impl Vm {
         }));
         Ok(self.array_of(class, &elements))
     }
+}
+
+fn stop(vm: &mut Vm, args: &Args) -> Flow {
+    let exception = vm.non_null(args, 0)?;
+    match vm.thread_of(args.this) {
+        Some(thread) if thread == vm.current => return Err(vm.throw(exception)),
+        Some(thread) => {
+            vm.threads[thread].stopped_with = exception;
+            vm.set(args.this, "interrupted", true);
+            vm.interrupt(thread);
+        }
+        None => {}
+    }
+    Ok(Slot::VOID)
 }

@@ -55,6 +55,8 @@ impl Vm {
             has_permit: false,
             is_interrupted: false,
             scoped_value_cache: Ref::NULL,
+            stopped_with: Ref::NULL,
+            is_suspended: false,
         };
         thread.push_procedure(Box::new(script), 0, FrameFlags::empty());
         let id = self.threads.push(thread);

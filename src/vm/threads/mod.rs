@@ -48,6 +48,9 @@ pub struct Thread {
     /// For the JDKs that do not keep it in a field.
     is_interrupted: bool,
     pub(super) scoped_value_cache: Ref,
+    /// What `Thread.stop` wants it to throw.
+    pub(super) stopped_with: Ref,
+    pub(super) is_suspended: bool,
 }
 
 /// Where a thread was started, as an event would tell it.
@@ -96,6 +99,8 @@ pub enum Blocker {
     Unmounted(ThreadId),
     /// For a fiber to be woken that has no carrier.
     Fibers,
+    /// By `Thread.suspend`.
+    Suspended,
     /// By one of the configuration's holds.
     Held,
 }
@@ -157,7 +162,7 @@ impl Vm {
         for id in Vec::from_iter(self.live_threads()) {
             self.frame_roots(id, &mut roots);
             let thread = &self.threads[id];
-            roots.extend([thread.object, thread.acting_as, thread.scoped_value_cache]);
+            roots.extend([thread.object, thread.acting_as, thread.scoped_value_cache, thread.stopped_with]);
             roots.extend(thread.outcome.err().map(|thrown| thrown.0));
             roots.extend(thread.procedures.iter().flat_map(|procedure| procedure.roots()));
             roots.extend(thread.activities().filter_map(|activity| match activity {

@@ -218,6 +218,15 @@ impl Vm {
         while self.wake_one(blocker) {}
     }
 
+    /// At a call or a backward branch, which is also where a thread obeys `Thread.stop` and `Thread.suspend`.
+    pub(in crate::vm) fn end_turn(&mut self) -> Stop {
+        match std::mem::take(&mut self.thread_mut().stopped_with).non_null() {
+            Some(exception) => self.throw(exception),
+            None if self.thread().is_suspended => self.block(Blocker::Suspended, None),
+            None => self.give_way(),
+        }
+    }
+
     /// Puts the current thread at the back of the queue.
     pub(in crate::vm) fn give_way(&mut self) -> Stop {
         self.wake_those_due();
@@ -282,6 +291,9 @@ impl Vm {
         self.current = thread;
         self.threads[thread].status = Status::Running;
         self.start_turn();
+        if self.thread().is_suspended || !self.thread().stopped_with.is_null() {
+            self.scheduler.switch_at = self.tick;
+        }
         true
     }
 }
