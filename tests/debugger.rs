@@ -1,5 +1,7 @@
 //! The command language, on the real binary with `--batch`.
 
+#[path = "debugger/questions.rs"]
+mod questions;
 mod support;
 
 use std::path::Path;
@@ -178,6 +180,81 @@ fn next_and_finish_keep_to_their_frame() {
     let outcome = debug("Calls", CALLS, "b throw IllegalStateException; c; next; next; p e.detailMessage");
     assert_eq!(places(&outcome), ["Calls.main line 21", "Calls.main line 22"]);
     assert_says(&outcome, &[r#"e.detailMessage = "\u001b[2J""#]);
+}
+
+#[test]
+fn a_static_is_seen_before_and_after_its_initialiser() {
+    let commands = "break init Main$Derived step 9; continue; print Main$Derived.depth; break init Main$Base; \
+        reverse-continue; print Main$Derived.depth; continue 2";
+    for jdk in support::jdks() {
+        let outcome = batch_on(jdk, &INIT_ORDER, commands);
+        assert_says(
+            &outcome,
+            &["Main$Derived.depth = 42", "init 6 Main$Base", "Main$Derived.depth = 0", "exit code 0"],
+        );
+        assert_eq!(outcome.stderr, support::stdout(&mut support::sample(jdk, "init-order").java_command()));
+    }
+}
+
+#[test]
+fn going_back_retraces_the_steps_forward() {
+    let lines = |outcome: &Outcome| Vec::from_iter(outcome.stdout.lines().map(str::to_owned));
+    for (forward, back) in [("event", "reverse-event"), ("stepi", "reverse-stepi")] {
+        let moves = [vec![forward; 45], vec![back; 44]].concat().join("; ");
+        let lines = lines(&debug("Calls", CALLS, &format!("events all; {moves}")));
+        let (there, back) = lines[2..].split_at(45);
+        assert_eq!(Vec::from_iter(there[..44].iter().rev()), Vec::from_iter(back));
+    }
+    let outcome = debug("Calls", CALLS, "b Calls:7; c; delete; rn; rn; rn; rf; rf; c; rs; rs; rs; rs");
+    let lines = Vec::from_iter(places(&outcome).iter().map(|place| place.rsplit(' ').next().unwrap()));
+    assert_eq!(lines, ["7", "6", "5", "6", "6", "15", "24", "22", "21", "10"]);
+}
+
+#[test]
+fn a_watch_stops_at_each_write_in_both_directions() {
+    let outcome = debug("Calls", CALLS, "c; watch Calls.total; rc; p total; rc; rc; rc; rc; c; c; p total");
+    let expected = [
+        "total = -6 at Calls.main line 22",
+        "total = -6",
+        "total = 6 at",
+        "total = 4 at",
+        "total = 3 at",
+        "nothing earlier",
+        "total = 3 at",
+        "total = 4 at",
+        "total = 4",
+    ];
+    assert_says(&outcome, &expected);
+    let source = r#"public class Sly { static int count; public static void main(String[] a) throws Exception {
+        for (int i = 0; i < 3; i++)
+            count++;
+        Sly.class.getDeclaredField("count").setInt(null, 77); } }"#;
+    for jdk in support::jdks() {
+        let classes = support::compile(jdk, &[("Sly.java", source)]);
+        let outcome =
+            batch_on(jdk, &["-cp", classes.to_str().unwrap(), "Sly"], "b Sly:3; c 3; delete; watch Sly.count; c; c");
+        assert_says(&outcome, &["count = 3 at Sly.main line 3", "count = 77 at Sly.main line 4"]);
+    }
+}
+
+#[test]
+fn goto_reaches_any_event_before_or_after_now() {
+    let story = batch(&INIT_ORDER, "event 1000").stdout;
+    let line = story.lines().find(|line| line.contains("init 6  Main$Base")).unwrap();
+    let goto = format!("goto {}", line.split_whitespace().next().unwrap());
+    let outcome =
+        batch(&INIT_ORDER, &format!("{goto}; c; goto 1; {goto}; p Base.level; goto start; goto end; goto 99999"));
+    let expected = [
+        "init 6 Main$Base",
+        "exit code 0",
+        "java.lang.Object",
+        "init 6 Main$Base",
+        "level = 0",
+        "main class",
+        "exit code 0",
+    ];
+    assert_in_order(&outcome.stdout, &expected);
+    assert_in_order(&outcome.stderr, &["there is no event 99999"]);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 #[path = "tui/pty.rs"]
 mod pty;
 mod support;
+#[path = "tui/views.rs"]
+mod views;
 
 use std::process::{Command, Stdio};
 
@@ -13,7 +15,8 @@ const SMALL: (u16, u16) = (80, 24);
 const LARGE: (u16, u16) = (160, 50);
 const INIT_ORDER: [&str; 2] = ["--sample", "init-order"];
 const OPENED: &str = "because it is the main class";
-const ESCAPE: &str = "\x1B";
+/// A bare one would make Alt of the key that follows.
+const ESCAPE: &str = "\x1B[27u";
 
 fn snapshot(name: &str, pty: &Pty) {
     insta::with_settings!({ snapshot_path => "tui/snapshots", prepend_module_to_snapshot => false, omit_expression => true }, {
@@ -50,7 +53,7 @@ fn the_screen_tells_why_the_superclass_comes_first_on_every_jdk() {
 fn with_no_arguments_a_sample_is_picked() {
     let mut pty = Pty::open(SMALL, &[]);
     snapshot("picker_80x24", pty.see("q quit"));
-    pty.press("j").see("one that another thread").press("\r").see("eleven-steps · JDK").see(OPENED);
+    pty.press("j").see("one that another thread").press("\r").see("each of the eleven").see(OPENED);
     assert!(pty.press("\x03").ends_cleanly().success());
 }
 
@@ -61,7 +64,7 @@ fn every_pane_can_be_reached_on_a_small_screen() {
     pty.press("z").see(" 1 take the lock").see("11 mark as erroneous").see_no("Events").press("z");
     pty.press("\t\t").see("[Bytecode").see("16 new").press("\t").see("[Pool: Main]").see("Main$Derived  → app");
     pty.press("\t\t").see("int level = 0  default").click("Output").see("about to instantiate");
-    pty.press("?").see("run to the next event").press("G").see("leave").press("\x15").see("its 9 to 12");
+    pty.press("?").see("run to the next event").press("G").see("leave").press("\x15\x15").see("its 9 to 12");
     pty.press(ESCAPE).see_no("Help");
 }
 
@@ -76,7 +79,7 @@ fn a_class_can_be_followed_and_a_line_given_a_breakpoint() {
         .see("Breakpoint 1: Main:33 (pending")
         .see("33●");
     pty.press("c").see("At Main$Derived.<clinit> line 33").see("int depth = 0  default");
-    pty.click("● Main$Base").press("\r").see("Statics: Main$Base").see("int level = 1");
+    pty.click("● Main$Base").press("\r").see("Class: Main$Base").see("int level = 1");
     pty.press(ESCAPE).see("Statics: Main$Derived");
     pty.click("#2 Main.main").press("\r").see("Bytecode: Main.main").see("args = java.lang.String[0]");
     pty.click("static class Base")
@@ -129,7 +132,7 @@ fn any_key_pauses_a_run_that_never_ends() {
 #[test]
 fn the_screen_follows_the_terminal_s_size() {
     let mut pty = Pty::open(SMALL, &INIT_ORDER);
-    pty.see(OPENED).resize(40, 10).see("too small").resize(160, 50).see("Bytecode ─").see("11 mark as erroneous");
+    pty.see(OPENED).resize(40, 10).see("too small").resize(160, 50).see("[Bytecode]").see("11 mark as erroneous");
     pty.resize(60, 18).see("[Loaders]").press("?").see("Keys");
     assert!(pty.signal(Signal::HUP).ends_cleanly().signal().is_some());
 }

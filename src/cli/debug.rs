@@ -10,6 +10,7 @@ use super::options::DebugOptions;
 use super::{OUR_FAILURE, tell};
 use crate::classpath::Jdk;
 use crate::debugger::sources::Sources;
+use crate::debugger::transcript::notice_text;
 use crate::debugger::{self, Progress, Reply, Session};
 use crate::launch::{self, Launch, Program, Request};
 use crate::report::words;
@@ -50,7 +51,11 @@ pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
 
 fn open(launch: &Launch, options: &DebugOptions, console: Console) -> anyhow::Result<Session> {
     let (all, classes, from_boot) = (options.program.all, options.program.class.clone(), options.from_boot);
-    Ok(Session::new(Vm::new(launch.config.clone(), console)?, debugger::Options { all, classes, from_boot }))
+    let checkpoint_memory = options.checkpoint_memory.saturating_mul(1 << 20);
+    Ok(Session::new(
+        Vm::new(launch.config.clone(), console)?,
+        debugger::Options { all, classes, from_boot, checkpoint_memory },
+    ))
 }
 
 fn batch(mut session: Session, commands: &[String]) -> anyhow::Result<ExitCode> {
@@ -72,6 +77,6 @@ fn batch(mut session: Session, commands: &[String]) -> anyhow::Result<ExitCode> 
             }
         }
     }
-    session.vm.notices.iter().for_each(|notice| tell(tui::notice_text(notice)));
-    Ok(if matches!(session.vm.end(), Some(End::Failed(_))) { OUR_FAILURE.into() } else { code })
+    session.latest().notices.iter().for_each(|notice| tell(notice_text(notice)));
+    Ok(if matches!(session.latest().end(), Some(End::Failed(_))) { OUR_FAILURE.into() } else { code })
 }

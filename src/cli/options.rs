@@ -78,6 +78,9 @@ pub struct DebugOptions {
     /// Print the commands' answers and exit, with 1 if one failed. The program's output goes to stderr
     #[arg(long)]
     pub batch: bool,
+    /// The memory for going back in time. With less, going far back is slower
+    #[arg(long, value_name = "MIB", default_value_t = 1024)]
+    pub checkpoint_memory: usize,
     /// The colours: dark or light
     #[arg(long, value_name = "NAME")]
     pub theme: Option<String>,

@@ -4,29 +4,32 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
+use super::moment::{Moment, Point};
 use super::timeline::Timeline;
 use super::{Error, Row, Tone, counted, names, sources};
 use crate::report::Pattern;
 use crate::vm::Vm;
 use crate::vm::event::{Detail, Event, Kinds, Site};
-use crate::vm::ids::{ClassId, MethodId};
+use crate::vm::ids::{ClassId, FieldId, MethodId};
 use crate::vm::init::Step;
 use crate::vm::watch::{Scope, Watch};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Condition {
     pub pattern: Pattern,
-    pub moment: Moment,
+    pub occasion: Occasion,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
+pub enum Occasion {
     Load,
     Link,
     Init(Step),
     Invoke,
     Throw,
     Line(u16),
+    /// Of a static field.
+    Write,
 }
 
 struct Breakpoint {
@@ -37,6 +40,7 @@ struct Breakpoint {
     classes: FxHashSet<ClassId>,
     methods: FxHashSet<MethodId>,
     sites: Vec<Site>,
+    fields: Vec<FieldId>,
     has_jdk_methods: bool,
 }
 
@@ -49,22 +53,22 @@ pub struct Breakpoints {
 impl Condition {
     /// The words after `break`.
     pub fn parse(words: &[&str]) -> Option<Condition> {
-        let (pattern, moment) = match *words {
-            ["load", pattern] => (pattern, Moment::Load),
-            ["link", pattern] => (pattern, Moment::Link),
-            ["init", pattern] => (pattern, Moment::Init(Step::Claim)),
+        let (pattern, occasion) = match *words {
+            ["load", pattern] => (pattern, Occasion::Load),
+            ["link", pattern] => (pattern, Occasion::Link),
+            ["init", pattern] => (pattern, Occasion::Init(Step::Claim)),
             ["init", pattern, "step", number] => {
-                (pattern, Moment::Init(Step::ALL.into_iter().find(|step| number.parse() == Ok(step.number()))?))
+                (pattern, Occasion::Init(Step::ALL.into_iter().find(|step| number.parse() == Ok(step.number()))?))
             }
-            ["invoke", pattern] => (pattern, Moment::Invoke),
-            ["throw", pattern] => (pattern, Moment::Throw),
+            ["invoke", pattern] => (pattern, Occasion::Invoke),
+            ["throw", pattern] => (pattern, Occasion::Throw),
             [place] => {
                 let (class, line) = place.rsplit_once(':').filter(|(class, _)| !class.is_empty())?;
-                (class.trim_end_matches(".java"), Moment::Line(line.parse().ok().filter(|&line| line > 0)?))
+                (class.trim_end_matches(".java"), Occasion::Line(line.parse().ok().filter(|&line| line > 0)?))
             }
             _ => return None,
         };
-        Some(Condition { pattern: Pattern::new(pattern), moment })
+        Some(Condition { pattern: Pattern::new(pattern), occasion })
     }
 
     fn matches_an_ending(&self, name: &str) -> bool {
@@ -75,21 +79,23 @@ impl Condition {
 impl fmt::Display for Condition {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let pattern = &self.pattern;
-        match self.moment {
-            Moment::Load => write!(formatter, "load {pattern}"),
-            Moment::Link => write!(formatter, "link {pattern}"),
-            Moment::Init(step) => write!(formatter, "init {pattern} step {}", step.number()),
-            Moment::Invoke => write!(formatter, "invoke {pattern}"),
-            Moment::Throw => write!(formatter, "throw {pattern}"),
-            Moment::Line(line) => write!(formatter, "{pattern}:{line}"),
+        match self.occasion {
+            Occasion::Load => write!(formatter, "load {pattern}"),
+            Occasion::Link => write!(formatter, "link {pattern}"),
+            Occasion::Init(step) => write!(formatter, "init {pattern} step {}", step.number()),
+            Occasion::Invoke => write!(formatter, "invoke {pattern}"),
+            Occasion::Throw => write!(formatter, "throw {pattern}"),
+            Occasion::Write => write!(formatter, "watch {pattern}"),
+            Occasion::Line(line) => write!(formatter, "{pattern}:{line}"),
         }
     }
 }
 
 impl Breakpoint {
     fn new(number: u32, condition: Condition, hits: usize, vm: &Vm, shows_jdk: bool) -> Breakpoint {
-        let (classes, methods, sites) = Default::default();
-        let mut breakpoint = Breakpoint { number, condition, hits, classes, methods, sites, has_jdk_methods: false };
+        let (classes, methods, sites, fields) = Default::default();
+        let mut breakpoint =
+            Breakpoint { number, condition, hits, classes, methods, sites, fields, has_jdk_methods: false };
         names::loaded(vm).for_each(|class| _ = breakpoint.bind(vm, class, shows_jdk));
         breakpoint
     }
@@ -106,14 +112,19 @@ impl Breakpoint {
             |name: &str| if is_shown { condition.matches_an_ending(name) } else { condition.pattern.matches(name) };
         let name = class.binary_name();
         let is_named = matches(&name);
-        let bound = (self.methods.len(), self.sites.len());
-        match condition.moment {
-            Moment::Invoke => {
+        let bound = (self.methods.len(), self.sites.len(), self.fields.len());
+        match condition.occasion {
+            Occasion::Invoke => {
                 let is_wanted = |&id: &MethodId| is_named || matches(&format!("{name}.{}", vm.methods[id].name));
                 self.methods.extend(class.methods().filter(is_wanted));
                 self.has_jdk_methods |= !class.is_application && self.methods.len() > bound.0;
             }
-            Moment::Line(line) if is_named || matches(&sources::unit_name(class)) => {
+            Occasion::Write => {
+                let is_wanted =
+                    |&id: &FieldId| vm.fields[id].is_static() && matches(&format!("{name}.{}", vm.fields[id].name));
+                self.fields.extend(class.fields().filter(is_wanted));
+            }
+            Occasion::Line(line) if is_named || matches(&sources::unit_name(class)) => {
                 for method in class.methods() {
                     let rows = vm.code(method).and_then(|code| class.file.line_numbers(&code).ok()).unwrap_or_default();
                     let starts = rows.iter().filter(|row| row.line == line);
@@ -123,20 +134,20 @@ impl Breakpoint {
             _ if is_named => _ = self.classes.insert(id),
             _ => {}
         }
-        bound != (self.methods.len(), self.sites.len())
+        bound != (self.methods.len(), self.sites.len(), self.fields.len())
     }
 
-    /// The event has not been recorded yet.
     fn stops_at(&self, vm: &Vm, timeline: &Timeline, event: &Event) -> bool {
         let class = event.class.filter(|class| self.classes.contains(class));
-        match (self.condition.moment, event.detail) {
-            (Moment::Load, Detail::Load { .. }) => class.is_some(),
-            (Moment::Link, Detail::Link(_)) => {
-                class.is_some_and(|class| timeline.history(class).all(|earlier| earlier.detail.kind() != Kinds::LINK))
-            }
-            (Moment::Init(wanted), Detail::Init(step)) => class.is_some() && step == wanted,
-            (Moment::Invoke, Detail::Invoke { method, .. }) => self.methods.contains(&method),
-            (Moment::Throw, Detail::Throw { exception }) => {
+        match (self.condition.occasion, event.detail) {
+            (Occasion::Load, Detail::Load { .. }) => class.is_some(),
+            (Occasion::Link, Detail::Link(_)) => class.is_some_and(|class| {
+                timeline.whole_history(class).all(|other| other.detail.kind() != Kinds::LINK || other.seq >= event.seq)
+            }),
+            (Occasion::Write, Detail::Write { field, .. }) => self.fields.contains(&field),
+            (Occasion::Init(wanted), Detail::Init(step)) => class.is_some() && step == wanted,
+            (Occasion::Invoke, Detail::Invoke { method, .. }) => self.methods.contains(&method),
+            (Occasion::Throw, Detail::Throw { exception }) => {
                 self.condition.matches_an_ending(&vm.classes[exception].binary_name())
             }
             _ => false,
@@ -144,10 +155,11 @@ impl Breakpoint {
     }
 
     fn row(&self) -> Row {
-        let remark = match self.condition.moment {
+        let remark = match self.condition.occasion {
             _ if self.hits > 0 => format!("hit {}", counted(self.hits, "time")),
-            Moment::Line(_) if self.sites.is_empty() => "pending: no loaded class has code on that line".to_owned(),
-            Moment::Invoke if self.methods.is_empty() => "pending: no loaded class has such a method".to_owned(),
+            Occasion::Line(_) if self.sites.is_empty() => "pending: no loaded class has code on that line".to_owned(),
+            Occasion::Invoke if self.methods.is_empty() => "pending: no loaded class has such a method".to_owned(),
+            Occasion::Write if self.fields.is_empty() => "pending: no loaded class has such a static field".to_owned(),
             _ => "not hit yet".to_owned(),
         };
         Row::of(Tone::Plain, format!("{}: ", self.number))
@@ -172,8 +184,8 @@ impl Breakpoints {
     }
 
     /// The number of one that was set with this condition, or with a shorter form of its name.
-    pub fn find(&self, name: &str, moment: Moment) -> Option<u32> {
-        let is_it = |each: &&Breakpoint| each.condition.moment == moment && each.condition.matches_an_ending(name);
+    pub fn find(&self, name: &str, occasion: Occasion) -> Option<u32> {
+        let is_it = |each: &&Breakpoint| each.condition.occasion == occasion && each.condition.matches_an_ending(name);
         self.all.iter().find(is_it).map(|each| each.number)
     }
 
@@ -196,10 +208,13 @@ impl Breakpoints {
     pub(super) fn extend(&self, watch: &mut Watch) {
         for each in &self.all {
             watch.breakpoints.extend(&each.sites);
-            if each.condition.moment == Moment::Throw {
+            if each.condition.occasion == Occasion::Throw {
                 watch.events |= Kinds::THROW;
             } else if !each.methods.is_empty() {
                 watch.events |= Kinds::INVOKE;
+            } else if !each.fields.is_empty() {
+                watch.events |= Kinds::WRITE;
+                watch.fields.extend(&each.fields);
             }
             if each.has_jdk_methods {
                 watch.scope = Scope::All;
@@ -207,21 +222,17 @@ impl Breakpoints {
         }
     }
 
-    pub(super) fn hit_event(&mut self, vm: &Vm, timeline: &Timeline, event: &Event) -> Option<u32> {
-        self.hit(|each| each.stops_at(vm, timeline, event))
+    /// The number of the first that stops here.
+    pub(super) fn hit(&self, vm: &Vm, timeline: &Timeline, stop: &Moment) -> Option<u32> {
+        let is_hit = |each: &&Breakpoint| match &stop.point {
+            Point::Event(event) => each.stops_at(vm, timeline, event),
+            Point::Instruction { site, .. } => each.sites.contains(site),
+            _ => false,
+        };
+        self.all.iter().find(is_hit).map(|each| each.number)
     }
 
-    pub(super) fn hit_site(&mut self, site: Site) -> Option<u32> {
-        self.hit(|each| each.sites.contains(&site))
-    }
-
-    /// Counts each that is hit, and gives the number of the first.
-    fn hit(&mut self, is_hit: impl Fn(&Breakpoint) -> bool) -> Option<u32> {
-        let hit = self.all.iter_mut().filter(|each| is_hit(each));
-        hit.map(|each| {
-            each.hits += 1;
-            each.number
-        })
-        .min()
+    pub(super) fn count(&mut self, number: u32) {
+        self.all.iter_mut().filter(|each| each.number == number).for_each(|each| each.hits += 1);
     }
 }

@@ -1,13 +1,19 @@
 //! The command language, which keys, the prompt and `-x` share. One table gives its names, its parsing and its help.
 
+use std::path::PathBuf;
+
 use super::Error;
-use super::breakpoints::Condition;
-use super::motion::Motion;
+use super::breakpoints::{Condition, Occasion};
+use super::motion::{Direction, Motion};
+use super::seek::Destination;
+use super::views::Sorting;
+use crate::report::Pattern;
 
 #[derive(Debug, Clone)]
 pub enum Command {
     /// This many times.
-    Move(Motion, u32),
+    Move(Motion, Direction, u32),
+    Goto(Destination),
     Break(Condition),
     Breakpoints,
     Delete(Option<u32>),
@@ -22,6 +28,12 @@ pub enum Command {
     Class(String),
     Pool(String),
     Tables(String),
+    Loader(String),
+    Why(String),
+    Which(String),
+    Order(Sorting),
+    Call,
+    Dump(String, PathBuf),
     Filter(Option<String>),
     Events(Option<String>),
     /// `None` turns it the other way.
@@ -49,12 +61,35 @@ const fn syntax(
 }
 
 pub const COMMANDS: &[Syntax] = &[
-    syntax(("event", "e"), &[("[N]", "run to the next event that is shown")], |words| motion(Motion::Event, words)),
-    syntax(("step", "s"), &[("[N]", "run to the next line, into calls")], |words| motion(Motion::Step, words)),
-    syntax(("next", "n"), &[("[N]", "run to the next line, over calls")], |words| motion(Motion::Next, words)),
-    syntax(("finish", "fin"), &[("[N]", "run until the frame returns")], |words| motion(Motion::Finish, words)),
-    syntax(("stepi", "si"), &[("[N]", "run one instruction")], |words| motion(Motion::Instruction, words)),
-    syntax(("continue", "c"), &[("[N]", "run to a breakpoint, or the end")], |words| motion(Motion::Continue, words)),
+    syntax(("event", "e"), &[("[N]", "run to the next event that is shown")], |words| forward(Motion::Event, words)),
+    syntax(("step", "s"), &[("[N]", "run to the next line, into calls")], |words| forward(Motion::Step, words)),
+    syntax(("next", "n"), &[("[N]", "run to the next line, over calls")], |words| forward(Motion::Next, words)),
+    syntax(("finish", "fin"), &[("[N]", "run until the frame returns")], |words| forward(Motion::Finish, words)),
+    syntax(("stepi", "si"), &[("[N]", "run one instruction")], |words| forward(Motion::Instruction, words)),
+    syntax(("continue", "c"), &[("[N]", "run to a breakpoint, or the end")], |words| forward(Motion::Continue, words)),
+    syntax(("reverse-event", "re"), &[("[N]", "go back to the previous event that is shown")], |words| {
+        back(Motion::Event, words)
+    }),
+    syntax(("reverse-step", "rs"), &[("[N]", "go back a line, into calls")], |words| back(Motion::Step, words)),
+    syntax(("reverse-next", "rn"), &[("[N]", "go back a line, over calls")], |words| back(Motion::Next, words)),
+    syntax(("reverse-finish", "rf"), &[("[N]", "go back to the call of this frame")], |words| {
+        back(Motion::Finish, words)
+    }),
+    syntax(("reverse-stepi", "rsi"), &[("[N]", "go back one instruction")], |words| back(Motion::Instruction, words)),
+    syntax(("reverse-continue", "rc"), &[("[N]", "go back to a breakpoint, or the start")], |words| {
+        back(Motion::Continue, words)
+    }),
+    syntax(
+        ("goto", "g"),
+        &[("SEQ", "go to the event with this number"), ("start|end", "go to the opening, or the furthest moment")],
+        |words| {
+            Some(Command::Goto(match &*one(words)? {
+                "start" => Destination::Start,
+                "end" => Destination::End,
+                seq => Destination::Seq(seq.parse().ok()?),
+            }))
+        },
+    ),
     syntax(
         ("break", "b"),
         &[
@@ -66,6 +101,10 @@ pub const COMMANDS: &[Syntax] = &[
         ],
         |words| Condition::parse(words).map(Command::Break),
     ),
+    syntax(("watch", ""), &[("CLASS.FIELD", "stop after a static field is written")], |words| {
+        let pattern = Pattern::new(&one(words).filter(|path| path.contains('.'))?);
+        Some(Command::Break(Condition { pattern, occasion: Occasion::Write }))
+    }),
     syntax(("breakpoints", ""), &[("", "list the breakpoints")], |words| bare(Command::Breakpoints, words)),
     syntax(("delete", "d"), &[("[N]", "delete a breakpoint, or all")], |words| {
         optional(words)?.map(|number| number.parse()).transpose().ok().map(Command::Delete)
@@ -73,9 +112,7 @@ pub const COMMANDS: &[Syntax] = &[
     syntax(("backtrace", "bt"), &[("", "the Java and procedure frames")], |words| bare(Command::Backtrace, words)),
     syntax(("frame", "f"), &[("N", "look at another frame")], |words| one(words)?.parse().ok().map(Command::Frame)),
     syntax(("threads", ""), &[("", "list the threads")], |words| bare(Command::Threads, words)),
-    syntax(("thread", "t"), &[("NAME", "look at, and step, another thread")], |words| {
-        (!words.is_empty()).then(|| Command::Thread(words.join(" ")))
-    }),
+    syntax(("thread", "t"), &[("NAME", "look at, and step, another thread")], |words| rest(words).map(Command::Thread)),
     syntax(("locals", ""), &[("", "the frame's locals and operand stack")], |words| bare(Command::Locals, words)),
     syntax(
         ("print", "p"),
@@ -83,6 +120,9 @@ pub const COMMANDS: &[Syntax] = &[
         |words| one(words).map(Command::Print),
     ),
     syntax(("loaders", ""), &[("", "the tree of loaders, by parent")], |words| bare(Command::Loaders, words)),
+    syntax(("loader", ""), &[("NAME", "a loader's search path, locks and classes")], |words| {
+        rest(words).map(Command::Loader)
+    }),
     syntax(("classes", ""), &[("[PATTERN]", "loaded classes and their states")], |words| {
         optional(words).map(Command::Classes)
     }),
@@ -93,6 +133,22 @@ pub const COMMANDS: &[Syntax] = &[
         one(words).map(Command::Pool)
     }),
     syntax(("tables", ""), &[("NAME[@LOADER]", "its vtable and itable")], |words| one(words).map(Command::Tables)),
+    syntax(("call", ""), &[("", "how the current call finds its method")], |words| bare(Command::Call, words)),
+    syntax(("why", "w"), &[("NAME[@LOADER]", "what initialised and loaded it, or why nothing did")], |words| {
+        rest(words).map(Command::Why)
+    }),
+    syntax(("which", ""), &[("NAME", "who was asked, who won, and the hidden copies")], |words| {
+        rest(words).map(Command::Which)
+    }),
+    syntax(("order", ""), &[("[cost]", "the tree of initialisations")], |words| match words {
+        [] => Some(Command::Order(Sorting::ByStart)),
+        ["cost"] => Some(Command::Order(Sorting::ByCost)),
+        _ => None,
+    }),
+    syntax(("dump", ""), &[("NAME[@LOADER] FILE", "save a class's bytes in a new file")], |words| {
+        let (name, path) = words.split_first()?;
+        Some(Command::Dump((*name).to_owned(), rest(path)?.into()))
+    }),
     syntax(("filter", ""), &[("[PATTERN]", "show only these classes, or all again")], |words| {
         optional(words).map(Command::Filter)
     }),
@@ -153,11 +209,23 @@ fn optional(words: &[&str]) -> Option<Option<String>> {
     (words.len() <= 1).then(|| words.first().map(|&word| word.to_owned()))
 }
 
+/// For a name that may have spaces.
+fn rest(words: &[&str]) -> Option<String> {
+    (!words.is_empty()).then(|| words.join(" "))
+}
+
 fn one(words: &[&str]) -> Option<String> {
     optional(words)?
 }
 
-fn motion(motion: Motion, words: &[&str]) -> Option<Command> {
-    let times = optional(words)?.map_or(Some(1), |count| count.parse().ok().filter(|&count| count > 0))?;
-    Some(Command::Move(motion, times))
+fn forward(motion: Motion, words: &[&str]) -> Option<Command> {
+    Some(Command::Move(motion, Direction::Forward, times(words)?))
+}
+
+fn back(motion: Motion, words: &[&str]) -> Option<Command> {
+    Some(Command::Move(motion, Direction::Back, times(words)?))
+}
+
+fn times(words: &[&str]) -> Option<u32> {
+    optional(words)?.map_or(Some(1), |count| count.parse().ok().filter(|&count| count > 0))
 }

@@ -5,57 +5,115 @@
 
 pub mod breakpoints;
 pub mod command;
+mod forward;
+mod history;
+mod moment;
 mod motion;
-mod names;
+pub mod names;
+mod reverse;
 mod row;
+mod seek;
 pub mod sources;
 mod timeline;
+pub mod transcript;
 pub mod views;
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::io::Write;
+use std::path::Path;
 
 use self::breakpoints::Breakpoints;
 pub use self::command::Command;
 use self::command::{COMMANDS, Syntax};
+use self::history::History;
+pub use self::moment::Moment;
+use self::moment::Point;
 use self::motion::Run;
-pub use self::motion::{Motion, Progress, Reason};
-pub use self::row::{Link, Listing, Row, Tone, counted};
+pub use self::motion::{Direction, Motion, Progress, Reason};
+pub use self::row::{Branch, Folds, Link, Listing, Row, Tone, counted};
+use self::seek::Parked;
 use self::timeline::Timeline;
+use self::transcript::Transcript;
 use crate::report::deadlock::Wait;
+use crate::report::search_path::Scanner;
 use crate::report::{Filter, Pattern, words};
 use crate::vm::Vm;
 use crate::vm::event::{Event, Kinds};
-use crate::vm::ids::ThreadId;
+use crate::vm::ids::{ClassId, ThreadId};
 
 /// The others would drown the story.
 const USUAL_KINDS: Kinds = Kinds::all().difference(Kinds::RESOLVE.union(Kinds::RETURN).union(Kinds::READ));
 
 pub struct Session {
+    /// At the moment that is looked at.
     pub vm: Vm,
-    /// Events that the VM has given in one batch with the current one. They are still in the future.
-    ahead: VecDeque<Event>,
+    at: Standpoint,
+    parked: Option<Parked>,
+    history: History,
     timeline: Timeline,
+    transcript: Transcript,
+    scanner: RefCell<Scanner>,
     pub breakpoints: Breakpoints,
     run: Option<Run>,
-    /// Why the last run stopped.
-    reason: Reason,
-    /// The event at which it did.
-    event: Option<Event>,
-    /// Who waits for whom, if that is why.
-    deadlock: Vec<Wait>,
+    /// The first pause.
+    opening: Moment,
     /// How many events the last `event` command went through.
     events_passed: usize,
+}
+
+/// Where a VM has stopped, and what is looked at there.
+struct Standpoint {
+    moment: Moment,
+    /// Whether the VM is still there.
+    is_still: bool,
+    reason: Reason,
+    /// Events that the VM has given in one batch with the current one. They are still in the future.
+    ahead: VecDeque<Event>,
+    /// And after them the end of its thread's turn.
+    is_turn_ahead: bool,
+    /// Who waits for whom, if that is the reason.
+    deadlock: Vec<Wait>,
     thread: ThreadId,
     /// Counted from the thread's outermost. `None` for the innermost Java frame that is shown.
     frame: Option<usize>,
 }
 
-#[derive(Debug, Default, Clone)]
+impl Default for Standpoint {
+    fn default() -> Standpoint {
+        Standpoint {
+            moment: Moment { tick: 0, seq: 0, point: Point::End },
+            is_still: false,
+            reason: Reason::Arrived,
+            ahead: VecDeque::new(),
+            is_turn_ahead: false,
+            deadlock: Vec::new(),
+            thread: ThreadId::MAIN,
+            frame: None,
+        }
+    }
+}
+
+impl Standpoint {
+    fn is_at(&self, moment: &Moment) -> bool {
+        self.is_still && self.moment == *moment
+    }
+}
+
+#[derive(Debug, Clone)]
 pub struct Options {
     /// Show the JDK's classes and frames.
     pub all: bool,
     pub classes: Vec<Pattern>,
     pub from_boot: bool,
+    /// In bytes.
+    pub checkpoint_memory: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { all: false, classes: Vec::new(), from_boot: false, checkpoint_memory: 1 << 30 }
+    }
 }
 
 pub enum Reply {
@@ -86,56 +144,67 @@ pub enum Error {
 
 impl Session {
     /// It is running, on its way to the first pause.
-    pub fn new(vm: Vm, options: Options) -> Session {
-        let filter = Filter::new(USUAL_KINDS, options.all || options.from_boot, options.classes);
+    pub fn new(mut vm: Vm, options: Options) -> Session {
+        let (filter, at) =
+            (Filter::new(USUAL_KINDS, options.all || options.from_boot, options.classes), Standpoint::default());
         let mut session = Session {
+            history: History::new(&mut vm, options.checkpoint_memory),
             vm,
-            ahead: VecDeque::new(),
+            opening: at.moment,
+            at,
+            parked: None,
             timeline: Timeline::new(filter),
+            transcript: Transcript::default(),
+            scanner: RefCell::default(),
             breakpoints: Breakpoints::default(),
             run: None,
-            reason: Reason::Arrived,
-            event: None,
-            deadlock: Vec::new(),
             events_passed: 0,
-            thread: ThreadId::MAIN,
-            frame: None,
         };
-        session.start(Motion::Open { from_boot: options.from_boot }, 1);
+        session.start(Motion::Open { from_boot: options.from_boot }, Direction::Forward, 1);
         session
     }
 
+    /// No run may be under way.
     pub fn execute(&mut self, command: Command) -> Result<Reply, Error> {
         let say = |text: String| vec![Row::of(Tone::Plain, text)];
         let rows = match command {
             Command::Quit => return Ok(Reply::Quit),
-            Command::Move(..) if self.reason == Reason::Ended => return Err(Error::Ended),
-            Command::Move(motion, times) => {
-                self.start(motion, times);
+            Command::Move(_, Direction::Forward, _) if self.at.reason == Reason::Ended => return Err(Error::Ended),
+            Command::Move(motion, direction, times) => {
+                self.start(motion, direction, times);
                 return Ok(Reply::Running);
             }
+            Command::Goto(destination) => return self.go_to_destination(destination).map(|()| Reply::Running),
             Command::Break(condition) => {
-                let shows_jdk = self.filter().all;
-                vec![Row::of(Tone::Plain, "Breakpoint ").then(self.breakpoints.add(&self.vm, condition, shows_jdk))]
+                let (latest, shows_jdk) = (Parked::furthest(&self.parked, &self.vm), self.timeline.filter.all);
+                vec![Row::of(Tone::Plain, "Breakpoint ").then(self.breakpoints.add(latest, condition, shows_jdk))]
             }
             Command::Breakpoints => Listing::from(self.breakpoints.rows()).or("There are no breakpoints.").rows(),
             Command::Delete(number) => {
                 say(format!("Deleted {}.", counted(self.breakpoints.delete(number)?, "breakpoint")))
             }
-            Command::Backtrace => self.frames(false).rows(),
+            Command::Backtrace => self.frames(None).rows(),
             Command::Frame(number) => vec![self.select_frame(number)?],
-            Command::Threads => self.threads(),
+            Command::Threads => self.threads().rows(),
             Command::Thread(name) => {
-                (self.thread, self.frame) = (names::thread(&self.vm, &name)?, None);
-                say(format!("Looking at thread {}.", words::thread(&self.vm, self.thread)))
+                self.look_at_thread(names::thread(&self.vm, &name)?);
+                say(format!("Looking at thread {}.", words::thread(&self.vm, self.at.thread)))
             }
             Command::Locals => self.locals()?,
             Command::Print(path) => self.print(&path)?,
-            Command::Loaders => self.loaders(|_| false).rows(),
+            Command::Loaders => self.loaders(&Folds::default()).rows(),
+            Command::Loader(name) => self.loader(names::loader(&self.vm, &name)?).rows(),
             Command::Classes(pattern) => self.classes(pattern.as_deref()).rows(),
             Command::Class(name) => self.class(names::class(&self.vm, &name)?),
             Command::Pool(name) => self.pool(names::class(&self.vm, &name)?).rows(),
             Command::Tables(name) => self.tables(names::class(&self.vm, &name)?),
+            Command::Call => self.call().rows(),
+            Command::Why(name) => self.why_named(&name)?,
+            Command::Which(name) => self.which(names::name(&self.vm, &self.timeline, &name)?),
+            Command::Order(sorting) => {
+                [vec![views::order_heading()], self.order(sorting, &Folds::with_costs_open()).rows()].concat()
+            }
+            Command::Dump(name, path) => say(self.dump(names::class(&self.vm, &name)?, &path)?),
             Command::Filter(text) => self.show(|filter| filter.classes = text.as_deref().map_or_default(patterns)),
             Command::Events(list) => {
                 let kinds = list.map_or(Ok(USUAL_KINDS), |list| words::parse_kinds(&list)).map_err(Error::Missing)?;
@@ -147,21 +216,72 @@ impl Session {
         Ok(Reply::Rows(rows))
     }
 
+    fn why_named(&self, text: &str) -> Result<Vec<Row>, Error> {
+        let name = names::name(&self.vm, &self.timeline, text)?;
+        match names::class(&self.vm, text) {
+            Ok(id) if self.vm.classes[id].name == name => Ok(self.why(id)),
+            Err(error) if names::loaded(&self.vm).any(|id| self.vm.classes[id].name == name) => Err(error),
+            _ => Ok(self.why_not_loaded(name)),
+        }
+    }
+
+    /// It never writes over a file.
+    fn dump(&self, class: ClassId, path: &Path) -> Result<String, Error> {
+        let bytes = &self.vm.classes[class].file.bytes;
+        let written = std::fs::File::create_new(path).and_then(|mut file| file.write_all(bytes));
+        written.map_err(|cause| Error::Missing(format!("cannot write {}: {cause}", path.display())))?;
+        Ok(format!("Saved the {} bytes of {} in {}.", bytes.len(), words::class(&self.vm, class), path.display()))
+    }
+
+    pub fn look_at_thread(&mut self, thread: ThreadId) {
+        (self.at.thread, self.at.frame) = (thread, None);
+    }
+
     pub fn filter(&self) -> &Filter {
         &self.timeline.filter
     }
 
     /// The thread that is looked at and stepped.
     pub fn thread(&self) -> ThreadId {
-        self.thread
+        self.at.thread
     }
 
     pub fn event(&self) -> Option<&Event> {
-        self.event.as_ref()
+        self.at.moment.event().filter(|_| self.at.is_still)
     }
 
     pub fn reason(&self) -> Reason {
-        self.reason
+        self.at.reason
+    }
+
+    /// Where the last run has stopped.
+    pub fn moment(&self) -> Moment {
+        self.at.moment
+    }
+
+    /// The `seq` of the furthest event that the run has come to.
+    pub fn last_seq(&self) -> u64 {
+        self.timeline.last_seq()
+    }
+
+    /// How many checkpoints there are, and about how many bytes they hold.
+    pub fn checkpoints(&self) -> (usize, usize) {
+        (self.history.count(), self.history.bytes())
+    }
+
+    pub fn transcript(&self) -> &Transcript {
+        &self.transcript
+    }
+
+    /// Puts a remark among the program's output.
+    pub fn note(&mut self, text: &str) {
+        self.transcript.note(&self.vm, text);
+    }
+
+    /// For the program's standard input. A replay reads what was typed the first time, so this is for the live run.
+    pub fn type_line(&mut self, text: &str) {
+        self.vm.host.type_input(format!("{text}\n").as_bytes());
+        self.transcript.echo(Parked::furthest(&self.parked, &self.vm), text);
     }
 
     /// That of the last life-cycle event that has been reached.
@@ -171,7 +291,7 @@ impl Session {
 
     /// Back to the innermost frame that is shown.
     pub fn leave_frame(&mut self) {
-        self.frame = None;
+        self.at.frame = None;
     }
 
     /// The words that the last one of an unfinished command could be.
@@ -182,12 +302,25 @@ impl Session {
         let mut words: Vec<String> = match (command, earlier.next()) {
             (None, _) => COMMANDS.iter().map(|syntax| syntax.name.to_owned()).collect(),
             (Some("thread"), _) => vm.live_threads().map(|id| words::thread(vm, id)).collect(),
+            (Some("loader"), _) => vm.loaders.indices().map(|id| words::loader(vm, id)).collect(),
+            (Some("goto"), _) => ["start", "end"].map(str::to_owned).into(),
+            (Some("order"), _) => vec!["cost".to_owned()],
             (Some("break"), None) if start.chars().all(char::is_lowercase) => {
                 ["load", "link", "init", "invoke", "throw"].map(str::to_owned).into()
             }
+            (Some("watch" | "print"), _)
+                if let Some((class, _)) = start.rsplit_once('.')
+                    && let Ok(id) = names::class(vm, class) =>
+            {
+                let statics = vm.classes[id].fields().map(|field| &vm.fields[field]).filter(|field| field.is_static());
+                statics.map(|field| words::printable(format!("{class}.{}", field.name))).collect()
+            }
             _ => {
-                let is_offered = |&id: &_| !start.is_empty() || self.shows_class(id);
-                names::loaded(vm).filter(is_offered).map(|id| words::class(vm, id)).collect()
+                let name = |(name, class): (ustr::Ustr, Option<ClassId>)| {
+                    class.map_or_else(|| words::dotted(&name), |id| words::class(vm, id))
+                };
+                let mut seen = rustc_hash::FxHashSet::default();
+                return self.ranked(start).into_iter().map(name).filter(|name| seen.insert(name.clone())).collect();
             }
         };
         words.retain(|word| word.starts_with(start));
@@ -197,9 +330,12 @@ impl Session {
     }
 
     fn show(&mut self, change: impl FnOnce(&mut Filter)) -> Vec<Row> {
-        self.timeline.refilter(&self.vm, change);
-        self.breakpoints.bind_all(&self.vm, self.timeline.filter.all);
-        self.frame = None;
+        let (latest, showed_jdk) = (Parked::furthest(&self.parked, &self.vm), self.timeline.filter.all);
+        self.timeline.refilter(latest, change);
+        if self.timeline.filter.all != showed_jdk {
+            self.breakpoints.bind_all(latest, !showed_jdk);
+        }
+        self.at.frame = None;
         let Filter { kinds, all, classes, .. } = self.filter();
         let whose = if *all { "all classes, the JDK's too" } else { "the application's classes" };
         let patterns = Vec::from_iter(classes.iter().map(Pattern::to_string)).join(" or ");

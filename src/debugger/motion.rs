@@ -2,17 +2,16 @@
 
 use std::time::Instant;
 
-use super::Session;
-use crate::classfile::instruction::{Instruction, Operation};
-use crate::report::deadlock::{self, Deadlock};
-use crate::vm::event::{Detail, Event, Kinds, Site, Trigger};
-use crate::vm::ids::ThreadId;
-use crate::vm::inspect::StackEntry;
-use crate::vm::watch::{Stepping, Watch};
-use crate::vm::{Pause, Vm};
+use super::forward::Forward;
+use super::moment::{Moment, Point};
+use super::reverse::Search;
+use super::seek::Seek;
+use super::{Session, Standpoint};
+use crate::vm::Pause;
+use crate::vm::event::Detail;
 
 /// About a millisecond.
-const TICKS: u64 = 20_000;
+const SLICE: u64 = 20_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Motion {
@@ -26,6 +25,16 @@ pub enum Motion {
     Finish,
     Instruction,
     Continue,
+    /// To a moment that is known, or to the life-cycle event with this `seq`.
+    Goto(u64),
+    /// To the nearest place that is a moment.
+    Pause,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Back,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,6 +45,8 @@ pub enum Reason {
     /// Every thread that keeps the program alive is in a deadlock, or behind one.
     Deadlock,
     Ended,
+    /// Going back has found nothing to stop at.
+    Beginning,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,206 +58,183 @@ pub enum Progress {
 }
 
 pub(super) struct Run {
-    motion: Motion,
-    times: u32,
-    thread: ThreadId,
-    /// The frame that is being stepped, until it returns.
-    origin: Option<Origin>,
-    /// As in `Stepping`.
-    deepest: Option<u32>,
-    /// The tick at which the VM was last found idle, and since when it has been at it.
-    idle: (u64, Instant),
+    pub motion: Motion,
+    pub direction: Direction,
+    pub times: u32,
+    pub phase: Phase,
 }
 
-struct Origin {
-    depth: u32,
-    site: Site,
-    line: Option<u16>,
-    /// The VM may have yet to pause at the instruction, which the user already sees as the current one.
-    is_fresh: bool,
+pub(super) enum Phase {
+    Forward(Forward),
+    /// Replaying stretches of the past, latest first, for a moment to go back to.
+    Search(Box<Search>),
+    /// Replaying up to a moment that is known.
+    Seek(Box<Seek>),
 }
 
 impl Session {
     /// The one that is under way.
-    pub fn motion(&self) -> Option<Motion> {
-        self.run.as_ref().map(|run| run.motion)
+    pub fn motion(&self) -> Option<(Motion, Direction)> {
+        self.run.as_ref().map(|run| (run.motion, run.direction))
     }
 
     /// Runs until it stops or is idle, or until about the deadline.
     pub fn advance(&mut self, deadline: Instant) -> Progress {
-        while self.run.is_some() {
-            if let Some(event) = self.ahead.pop_front() {
-                self.reach_event(event);
+        let progress = self.run_until(deadline);
+        self.transcript.catch_up(&mut self.vm);
+        if self.run.is_some() {
+            self.timeline.catch_up(self.vm.events.seq(), self.vm.tick);
+        }
+        progress
+    }
+
+    fn run_until(&mut self, deadline: Instant) -> Progress {
+        let mut slice_end = self.vm.tick + SLICE;
+        while let Some(run) = &self.run {
+            if let Some(event) = self.at.ahead.pop_front() {
+                if let (Detail::Load { .. }, Some(class), true) =
+                    (event.detail, event.class, self.timeline.is_new(&event))
+                    && self.breakpoints.bind(&self.vm, class, self.timeline.filter.all)
+                {
+                    self.set_watch();
+                }
+                self.reach(Moment::from(&event));
+                continue;
+            } else if std::mem::take(&mut self.at.is_turn_ahead) {
+                self.reach(Moment::now(&self.vm, Point::Turn(self.vm.current)));
+                continue;
             } else if Instant::now() >= deadline {
                 return Progress::Busy;
-            } else {
-                match self.vm.run(TICKS) {
-                    Pause::Event => self.ahead.extend(self.vm.take_events()),
-                    Pause::Instruction => self.reach_instruction(),
-                    Pause::Slice => {}
-                    Pause::Idle => {
-                        self.stop_if_deadlocked();
-                        return if self.run.is_some() { Progress::Idle } else { Progress::Stopped };
-                    }
-                    Pause::Ended => self.stop(Reason::Ended, None, self.thread),
+            }
+            let horizon = run.phase.horizon();
+            if self.vm.tick >= horizon {
+                self.reach_horizon();
+                slice_end = self.vm.tick + SLICE;
+                continue;
+            }
+            let pause = self.vm.run(slice_end.min(horizon).saturating_sub(self.vm.tick).min(SLICE));
+            self.at.is_turn_ahead = self.vm.watch().turns && self.vm.is_between_turns();
+            match pause {
+                Pause::Event => self.at.ahead.extend(self.vm.take_events()),
+                Pause::Instruction => {
+                    let (thread, depth) = (self.vm.current, self.vm.thread().depth());
+                    let site = self.vm.sites_of(thread).next().expect("an instruction is in a frame");
+                    self.reach(Moment::now(&self.vm, Point::Instruction { thread, depth, site }));
                 }
+                Pause::Slice if self.vm.tick >= slice_end => {
+                    slice_end = self.vm.tick + SLICE;
+                    self.transcript.catch_up(&mut self.vm);
+                    self.history.take_if_due(&mut self.vm);
+                }
+                Pause::Slice => {}
+                Pause::Idle if self.stop_if_deadlocked() => {}
+                Pause::Idle => return Progress::Idle,
+                Pause::Ended => self.reach(Moment::now(&self.vm, Point::End)),
             }
         }
         Progress::Stopped
     }
 
-    /// Stops wherever the run has got to, and looks at a thread that is in code that is shown, if one is.
+    /// A search goes back to where it started. Any other run stops where it has got to.
     pub fn interrupt(&mut self) {
-        let is_of_interest = |&thread: &ThreadId| self.vm.sites_of(thread).any(|site| self.shows(site.method));
-        let thread = [self.vm.current, self.thread].into_iter().chain(self.vm.live_threads()).find(is_of_interest);
-        self.stop(Reason::Interrupted, None, thread.unwrap_or(self.vm.current));
-    }
-
-    fn stop_if_deadlocked(&mut self) {
-        let Some(run) = &mut self.run else { return };
-        if run.idle.0 != self.vm.tick {
-            run.idle = (self.vm.tick, Instant::now());
-        }
-        let deadlocks = deadlock::find(&self.vm, run.idle.1.elapsed());
-        let waits = Vec::from_iter(deadlocks.iter().flat_map(Deadlock::all_waits).copied());
-        let Some(first) = waits.first().filter(|_| deadlock::stops_program(&self.vm, &deadlocks)) else { return };
-        self.stop(Reason::Deadlock, None, first.thread);
-        self.deadlock = waits;
-    }
-
-    pub(super) fn start(&mut self, motion: Motion, times: u32) {
-        self.events_passed = 0;
-        self.repeat(motion, times);
-    }
-
-    fn repeat(&mut self, motion: Motion, times: u32) {
-        // Only `finish` goes by the frame that the user has chosen.
-        self.frame = self.frame.filter(|_| motion == Motion::Finish);
-        let (stack, thread) = (self.vm.stack(self.thread), self.thread);
-        let is_between_marks = self.event.is_some() || self.reason == Reason::Interrupted;
-        let origin = self.java_frame().map(|(index, site)| Origin {
-            depth: index as u32 + 1,
-            site,
-            line: self.vm.line(site),
-            is_fresh: index + 1 == stack.len() && is_between_marks,
-        });
-        // Whatever follows a return is somewhere else.
-        let origin = origin.filter(|origin| {
-            origin.is_fresh || origin.depth as usize != stack.len() || !is_return(&self.vm, origin.site)
-        });
-        let deepest = origin.as_ref().and_then(|origin| {
-            let caller = stack[..origin.depth as usize - 1].last();
-            match motion {
-                Motion::Finish if matches!(caller, Some(StackEntry::Java(site)) if self.shows(site.method)) => {
-                    Some(origin.depth - 1)
-                }
-                Motion::Finish | Motion::Next => Some(origin.depth),
-                _ => None,
+        match self.run.take() {
+            None => return,
+            Some(Run { phase: Phase::Search(search), .. }) => {
+                self.seek(Seek::new(search.origin, Reason::Interrupted).looking_at(search.thread));
             }
-        });
-        (self.event, self.frame) = (None, None);
-        self.run = Some(Run { motion, times, thread, origin, deepest, idle: (self.vm.tick, Instant::now()) });
+            Some(_) if self.vm.is_between_turns() && self.at.ahead.is_empty() => {
+                self.start(Motion::Pause, Direction::Forward, 1);
+                self.at.is_turn_ahead = true;
+            }
+            Some(_) => self.start(Motion::Pause, Direction::Forward, 1),
+        }
+        self.advance(Instant::now() + std::time::Duration::from_millis(30));
+    }
+
+    pub(super) fn start(&mut self, motion: Motion, direction: Direction, times: u32) {
+        self.events_passed = 0;
+        self.repeat(motion, direction, times);
+    }
+
+    fn repeat(&mut self, motion: Motion, direction: Direction, times: u32) {
+        // Only `finish` goes by the frame that the user has chosen.
+        self.at.frame = self.at.frame.filter(|_| motion == Motion::Finish);
+        let phase = match direction {
+            Direction::Forward => Phase::Forward(self.plan_forward(motion)),
+            Direction::Back => self.plan_reverse(motion),
+        };
+        self.enter(Run { motion, direction, times, phase });
+    }
+
+    pub(super) fn enter(&mut self, mut run: Run) {
+        match &mut run.phase {
+            Phase::Forward(_) => (self.at.frame, self.at.is_still) = (None, false),
+            Phase::Search(search) => self.rewind_for_search(search),
+            Phase::Seek(seek) if self.rewind_for_seek(seek) => {
+                let (moment, reason, thread, frame) = (self.at.moment, seek.reason, seek.thread, seek.frame);
+                self.run = Some(run);
+                return self.arrive(moment, reason, thread, frame);
+            }
+            Phase::Seek(_) => {}
+        }
+        self.run = Some(run);
         self.set_watch();
     }
 
     /// No more than the run needs, as each thing that is watched slows it.
-    fn set_watch(&mut self) {
+    pub(super) fn set_watch(&mut self) {
         let Some(run) = &self.run else { return };
-        let shown = self.filter().watch();
-        let mut watch = Watch { events: Kinds::LIFE_CYCLE, ..Watch::default() };
-        if run.is_detailed() {
-            (watch.events, watch.scope) = (watch.events | shown.events, shown.scope);
-        }
-        watch.stepping =
-            run.is_stepping().then_some(Stepping { thread: run.thread, scope: shown.scope, deepest: run.deepest });
-        self.breakpoints.extend(&mut watch);
+        let watch = match &run.phase {
+            Phase::Forward(forward) => self.forward_watch(forward),
+            Phase::Search(search) => self.search_watch(search),
+            Phase::Seek(seek) => self.seek_watch(seek),
+        };
         self.vm.set_watch(watch);
     }
 
-    fn reach_event(&mut self, event: Event) {
-        if let (Detail::Load { .. }, Some(class)) = (event.detail, event.class)
-            && self.breakpoints.bind(&self.vm, class, self.timeline.filter.all)
-        {
-            self.set_watch();
-        }
-        let Some(run) = &self.run else { return };
-        let hit = self.breakpoints.hit_event(&self.vm, &self.timeline, &event);
-        let is_kept = hit.is_some() || run.is_detailed() || Kinds::LIFE_CYCLE.contains(event.detail.kind());
-        let is_shown = is_kept && self.timeline.record(&self.vm, event);
-        let has_arrived = match run.motion {
-            Motion::Open { from_boot } => from_boot || opens_the_program(&self.vm, &event),
-            Motion::Event => is_shown,
-            _ => false,
-        };
-        self.events_passed += usize::from(has_arrived);
-        if hit.is_some() || has_arrived {
-            self.stop(hit.map_or(Reason::Arrived, Reason::Breakpoint), Some(event), event.thread);
+    fn reach(&mut self, stop: Moment) {
+        match self.run.as_ref().map(|run| &run.phase) {
+            Some(Phase::Forward(_)) => self.reach_forward(stop),
+            Some(Phase::Search(_)) => self.reach_in_search(stop),
+            Some(Phase::Seek(_)) => self.reach_in_seek(stop),
+            None => {}
         }
     }
 
-    fn reach_instruction(&mut self) {
-        let thread = self.vm.current;
-        let Some(site) = self.vm.sites_of(thread).next() else { return };
-        if let Some(number) = self.breakpoints.hit_site(site) {
-            return self.stop(Reason::Breakpoint(number), None, thread);
-        }
-        let is_shown = self.shows(site.method);
-        let Some(run) = self.run.as_mut().filter(|run| run.is_stepping() && run.thread == thread && is_shown) else {
-            return;
-        };
-        if run.has_arrived(&self.vm, site) {
-            self.stop(Reason::Arrived, None, thread);
-        } else if run.deepest == Some(self.vm.thread().depth()) && is_return(&self.vm, site) {
-            // What runs next may be in a new frame: another `<clinit>`, or a lambda that the JDK calls again.
-            (run.origin, run.deepest) = (None, None);
-            self.set_watch();
+    fn reach_horizon(&mut self) {
+        match self.run.as_ref().map(|run| &run.phase) {
+            Some(Phase::Search(_)) => self.go_on_searching(),
+            Some(Phase::Seek(_)) => self.go_on_seeking(),
+            Some(Phase::Forward(_)) | None => {}
         }
     }
 
-    fn stop(&mut self, reason: Reason, event: Option<Event>, thread: ThreadId) {
-        let Some(run) = self.run.take() else { return };
-        (self.reason, self.event, self.thread, self.frame) = (reason, event, thread, None);
+    pub(super) fn stop(&mut self, moment: Moment, reason: Reason) {
+        let Some(Run { motion, direction, times, .. }) = self.run.take() else { return };
+        let thread = moment.thread().unwrap_or(self.at.thread);
+        let reason = if moment.point == Point::End { Reason::Ended } else { reason };
+        self.at = Standpoint { moment, reason, thread, frame: None, is_still: true, ..std::mem::take(&mut self.at) };
+        if let (Reason::Breakpoint(number), false) = (reason, matches!(motion, Motion::Goto(_))) {
+            self.breakpoints.count(number);
+        }
+        self.timeline.catch_up(moment.seq, moment.tick);
         let is_as_asked = match reason {
-            Reason::Breakpoint(_) => run.motion == Motion::Continue,
+            Reason::Breakpoint(_) => motion == Motion::Continue,
             _ => reason == Reason::Arrived,
         };
-        if is_as_asked && run.times > 1 {
-            self.repeat(run.motion, run.times - 1);
+        if is_as_asked && times > 1 {
+            self.repeat(motion, direction, times - 1);
         }
     }
 }
 
-impl Run {
-    /// Whether it is short enough to report more than the life cycle.
-    fn is_detailed(&self) -> bool {
-        matches!(self.motion, Motion::Event | Motion::Step | Motion::Instruction)
-    }
-
-    fn is_stepping(&self) -> bool {
-        matches!(self.motion, Motion::Step | Motion::Next | Motion::Finish | Motion::Instruction)
-    }
-
-    /// The thread is about to execute this instruction.
-    fn has_arrived(&mut self, vm: &Vm, site: Site) -> bool {
-        let Some(origin) = &mut self.origin else { return true };
-        let (depth, is_fresh) = (vm.thread().depth(), std::mem::take(&mut origin.is_fresh));
-        let is_same_frame = depth == origin.depth && site.method == origin.site.method;
-        match self.motion {
-            _ if is_fresh && is_same_frame && site == origin.site => false,
-            Motion::Instruction => true,
-            Motion::Next | Motion::Finish if depth > origin.depth => false,
-            Motion::Finish => !is_same_frame,
-            // The first instruction again is a new call, or a new turn of a loop.
-            _ => !is_same_frame || site.offset == 0 || vm.line(site) != origin.line,
+impl Phase {
+    /// The tick at which it has something else to do.
+    fn horizon(&self) -> u64 {
+        match self {
+            Phase::Forward(_) => u64::MAX,
+            Phase::Search(search) => search.horizon(),
+            Phase::Seek(seek) => seek.horizon(),
         }
     }
-}
-
-fn is_return(vm: &Vm, site: Site) -> bool {
-    let instruction = vm.code(site.method).and_then(|code| Instruction::decode(code.bytes, site.offset.into()).ok());
-    instruction.is_some_and(|instruction| matches!(instruction.operation, Operation::Return(_)))
-}
-
-fn opens_the_program(vm: &Vm, event: &Event) -> bool {
-    event.cause.trigger == Trigger::MainClass || event.class.is_some_and(|class| vm.classes[class].is_application)
 }

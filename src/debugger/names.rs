@@ -1,10 +1,14 @@
 //! Finding what the user names. A class may go without its package and its outer classes.
 
+use ustr::{Ustr, ustr};
+
 use super::Error;
+use super::timeline::Timeline;
+use crate::classfile::{ClassFile, Constant};
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::class::{Shape, State};
-use crate::vm::ids::{ClassId, ThreadId};
+use crate::vm::ids::{ClassId, LoaderId, ThreadId};
 
 /// `a.B$C`, `B$C` and `C`.
 pub fn endings(name: &str) -> impl Iterator<Item = &str> {
@@ -45,6 +49,60 @@ pub fn class(vm: &Vm, text: &str) -> Result<ClassId, Error> {
             Err(Error::NoClass { name: text.to_owned(), advice })
         }
         _ => Err(Error::Ambiguous { name: text.to_owned(), choices: qualified(&found) }),
+    }
+}
+
+/// In internal form, for a class that need not be loaded. A part of it will do if the run has met the whole.
+pub(super) fn name(vm: &Vm, timeline: &Timeline, text: &str) -> Result<Ustr, Error> {
+    let wanted = text.split('@').next().unwrap_or_default().replace(['/', '$'], ".");
+    let last_part = wanted.rsplit('.').next().unwrap_or_default();
+    let is_it = |name: &Ustr| {
+        name.ends_with(last_part) && endings(&name.replace(['/', '$'], ".")).any(|ending| ending == wanted)
+    };
+    let is_clear = |&id: &ClassId| vm.classes[id].is_application || vm.classes[id].name.len() == wanted.len();
+    if let Some(id) = class(vm, text).ok().filter(is_clear) {
+        return Ok(vm.classes[id].name);
+    }
+    let mut found =
+        Vec::from_iter(timeline.so_far().iter().chain(timeline.to_come()).map(|event| event.name).filter(is_it));
+
+    found.extend(containing(vm, last_part).flat_map(|id| named_classes(&vm.classes[id].file)).filter(is_it));
+    found.sort_by_key(|name| (name.len(), name.as_str()));
+    found.dedup();
+    match found[..] {
+        [] => Ok(ustr(&text.replace('.', "/"))),
+        [first, ..] if found.len() == 1 || first.len() == wanted.len() => Ok(first),
+        _ => Err(Error::Ambiguous {
+            name: text.to_owned(),
+            choices: found.iter().map(|name| words::dotted(name)).collect(),
+        }),
+    }
+}
+
+/// The application's classes whose pools name this one.
+pub fn users(vm: &Vm, name: &Ustr) -> impl Iterator<Item = ClassId> {
+    containing(vm, name).filter(move |&id| named_classes(&vm.classes[id].file).any(|named| named == *name))
+}
+
+fn containing(vm: &Vm, text: &str) -> impl Iterator<Item = ClassId> {
+    let finder = memchr::memmem::Finder::new(text);
+    loaded(vm).filter(move |&id| vm.classes[id].is_application && finder.find(&vm.classes[id].file.bytes).is_some())
+}
+
+fn named_classes(file: &ClassFile) -> impl Iterator<Item = Ustr> {
+    let classes = file.pool.entries().filter(|(_, constant)| matches!(constant, Constant::Class(_)));
+    classes.filter_map(|(index, _)| Some(ustr(&file.pool.class_name(index).ok()?)))
+}
+
+/// By its label, or its number.
+pub fn loader(vm: &Vm, text: &str) -> Result<LoaderId, Error> {
+    let label = |id: LoaderId| words::loader(vm, id);
+    match Vec::from_iter(vm.loaders.indices().filter(|&id| is_label(&vm.loaders[id].label, text)))[..] {
+        [only] => Ok(only),
+        [] => Err(Error::Missing(format!("there is no loader `{text}`; see `loaders`"))),
+        ref several => {
+            Err(Error::Ambiguous { name: text.to_owned(), choices: several.iter().copied().map(label).collect() })
+        }
     }
 }
 

@@ -120,7 +120,8 @@ impl Wait {
     }
 }
 
-fn wait_of(vm: &Vm, thread: ThreadId) -> Option<Wait> {
+/// `None` unless it waits with no time limit.
+pub fn wait_of(vm: &Vm, thread: ThreadId) -> Option<Wait> {
     let Status::Blocked { blocker, deadline: None } = vm.threads[thread].status else { return None };
     let thread_of = |object: Ref| vm.live_threads().find(|&other| vm.threads[other].object == object);
     let (reason, waker) = match blocker {
@@ -136,22 +137,14 @@ fn wait_of(vm: &Vm, thread: ThreadId) -> Option<Wait> {
             _ => (Reason::Notification, None),
         },
         Blocker::Park => {
-            let blocker = field(vm, vm.threads[thread].object, &["parkBlocker"]);
+            let blocker = vm.jdk_field(vm.threads[thread].object, &["parkBlocker"]);
             // A lock knows who holds it, and a `FutureTask` who runs it.
-            let waker = blocker.and_then(|blocker| field(vm, blocker, &["exclusiveOwnerThread", "runner"]));
+            let waker = ["exclusiveOwnerThread", "runner"].iter().find_map(|name| vm.jdk_field(blocker?, &[name]));
             (Reason::Park(blocker.map(|blocker| vm.class_of(blocker))), waker.and_then(thread_of))
         }
         _ => return None,
     };
     Some(Wait { thread, reason, waker })
-}
-
-/// The object in a field that the JDK declares.
-fn field(vm: &Vm, object: Ref, names: &[&str]) -> Option<Ref> {
-    let (_, value) = vm.instance_values(object.non_null()?).find(|&(field, _)| {
-        names.contains(&vm.fields[field].name.as_str()) && !vm.classes[vm.fields[field].class].is_application
-    })?;
-    value.object()
 }
 
 /// From this wait on, until one would come again or there is no next.

@@ -7,7 +7,7 @@ use std::io::BufReader;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 use zip::ZipArchive;
@@ -16,6 +16,7 @@ use crate::classpath::JImage;
 use crate::vm::Vm;
 use crate::vm::config::Config;
 use crate::vm::event::{Detail, Event, Kinds, Trigger};
+use crate::vm::ids::MethodId;
 use crate::vm::loading::Role;
 use crate::vm::watch::{Scope, Watch};
 
@@ -43,9 +44,36 @@ impl Filter {
 
     /// The answer does not change as the run goes on.
     pub fn accepts(&self, vm: &Vm, event: &Event) -> bool {
-        self.kinds.contains(event.detail.kind())
-            && (self.all || self.concerns_application(vm, event))
-            && (self.classes.is_empty() || self.classes.iter().any(|pattern| pattern.matches_event(vm, event)))
+        self.accepts_kind(vm, event) && self.accepts_name(vm, event)
+    }
+
+    /// As `accepts`, for many events: each name is matched once.
+    pub fn memoized(&self, vm: &Vm) -> impl FnMut(&Event) -> bool {
+        let mut verdicts = FxHashMap::default();
+        move |event| {
+            self.accepts_kind(vm, event)
+                && (self.classes.is_empty()
+                    || *verdicts.entry(event.name).or_insert_with(|| self.accepts_name(vm, event)))
+        }
+    }
+
+    /// Whatever its kind.
+    pub fn accepts_subject(&self, vm: &Vm, event: &Event) -> bool {
+        (self.all || self.concerns_application(vm, event)) && self.accepts_name(vm, event)
+    }
+
+    fn accepts_kind(&self, vm: &Vm, event: &Event) -> bool {
+        self.kinds.contains(event.detail.kind()) && (self.all || self.concerns_application(vm, event))
+    }
+
+    fn accepts_name(&self, vm: &Vm, event: &Event) -> bool {
+        self.classes.is_empty() || self.classes.iter().any(|pattern| pattern.matches_event(vm, event))
+    }
+
+    /// Whether the method's frames are shown, and stepped through.
+    pub fn shows_frames_of(&self, vm: &Vm, method: MethodId) -> bool {
+        let class = vm.owner(method);
+        self.all || (class.is_application && !class.is_hidden())
     }
 
     pub fn concerns_application(&self, vm: &Vm, event: &Event) -> bool {

@@ -1,8 +1,10 @@
-//! Events and causes as text and as JSON lines. `trace`, the debugger and the screen all take their words from here.
+//! Events and causes as text, JSON lines, a timeline and a picture. `trace`, the debugger and the screen all take their words from here.
 
 pub mod deadlock;
 mod filter;
 pub mod jsonl;
+pub mod order;
+pub mod search_path;
 pub mod story;
 pub mod text;
 pub mod words;

@@ -12,7 +12,7 @@ use crate::vm::init::Step;
 use crate::vm::inspect::Value;
 use crate::vm::linking::{Dispatch, Entry};
 use crate::vm::procedure::Activity;
-use crate::vm::value::Slot;
+use crate::vm::value::{Ref, Slot};
 
 const KIND_NAMES: [(&str, Kinds); 13] = [
     ("request", Kinds::REQUEST),
@@ -307,6 +307,37 @@ pub fn value(vm: &Vm, value: Value) -> String {
     observed(vm, vm.observe(value), value.kind)
 }
 
+pub fn object(vm: &Vm, object: Ref) -> String {
+    value(vm, Value { kind: Kind::Reference, slot: object.into() })
+}
+
+/// Each class name in the text with the initials of its package.
+pub fn abbreviated(text: &str) -> String {
+    let words = text.split_inclusive([' ', '(', '[', ',']).map(|word| {
+        let is_package = |part: &&str| {
+            part.starts_with(|c: char| c.is_ascii_lowercase())
+                && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        };
+        let parts = Vec::from_iter(word.split('.'));
+        match parts.split_at(parts.iter().copied().take_while(is_package).count()) {
+            (package @ [_, _, ..], rest @ [class, ..]) if class.starts_with(char::is_uppercase) => {
+                String::from_iter(package.iter().map(|part| format!("{}.", &part[..1]))) + &rest.join(".")
+            }
+            _ => word.to_owned(),
+        }
+    });
+    words.collect()
+}
+
+/// At most so many characters. The end of a name tells more than its start.
+pub fn ending(text: &str, room: usize) -> String {
+    match text.chars().count().checked_sub(room) {
+        None | Some(0) => text.to_owned(),
+        Some(_) if room < 4 => String::new(),
+        Some(excess) => String::from_iter(['…'].into_iter().chain(text.chars().skip(excess + 1))),
+    }
+}
+
 fn primitive(slot: Slot, kind: Kind) -> String {
     match kind {
         Kind::Boolean => slot.to::<bool>().to_string(),
@@ -364,6 +395,7 @@ pub fn source(location: &str) -> String {
     let path = location
         .strip_prefix("file:")
         .map_or(location.into(), |url| percent_encoding::percent_decode_str(url).decode_utf8_lossy());
+
     let last = path.trim_end_matches('/').rfind('/').filter(|_| path.len() > ROOM && !path.starts_with("jrt:"));
     let Some(last) = last else { return printable(path) };
     // Caches name their folders by hashes, which tell a reader nothing.
@@ -380,6 +412,15 @@ mod tests {
     #[test]
     fn only_control_characters_are_escaped() {
         assert_eq!(printable("a\x1B[2J\u{9B}\n\0 'é😀\\"), r"a\u001b[2J\u009b\n\u0000 'é😀\");
+    }
+
+    #[test]
+    fn only_packages_are_abbreviated() {
+        let text = "[init org.acme.db.Pool$Lease.take(java.lang.String), db-1.0.jar in /a.b.C, p.Q at list.size";
+        assert_eq!(
+            abbreviated(text),
+            "[init o.a.d.Pool$Lease.take(j.l.String), db-1.0.jar in /a.b.C, p.Q at list.size"
+        );
     }
 
     #[test]

@@ -2,10 +2,21 @@
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
+use super::layout::TABS;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     /// A line of the command language.
     Command(&'static str),
+    /// A command that takes the selected class.
+    Ask(&'static str),
+    /// By its place in `TABS`.
+    Tab(usize),
+    Find,
+    Travel,
+    Details,
+    Sort,
+    Copy,
     Break,
     Prompt,
     Filter,
@@ -52,28 +63,44 @@ pub const fn plain<A>(keys: &'static str, action: A, help: &'static str) -> Bind
     Binding { keys, action, hint: None, help }
 }
 
+/// For a hint that only a tab's asking brings in.
+const ON_REQUEST: u8 = u8::MAX;
+
 pub const BINDINGS: &[Binding] = &[
-    hinted("Space", Action::Command("event"), ("next event", 0), "run to the next event that is shown"),
+    hinted("Space", Action::Command("event"), ("event", 0), "run to the next event that is shown"),
+    hinted("Backspace", Action::Command("reverse-event"), ("back", 1), "go back to the previous one"),
     hinted("s", Action::Command("step"), ("step", 2), "run to the next line, into calls"),
     hinted("n", Action::Command("next"), ("next", 4), "run to the next line, over calls"),
     hinted("f", Action::Command("finish"), ("finish", 7), "run until the frame returns"),
     hinted("i", Action::Command("stepi"), ("instruction", 8), "run one instruction"),
-    hinted("c", Action::Command("continue"), ("continue", 1), "run to a breakpoint; any key pauses"),
-    hinted("b", Action::Break, ("break", 3), "set or clear a breakpoint on the selected line or class"),
+    hinted("c", Action::Command("continue"), ("run", 2), "continue to a breakpoint; any key pauses"),
+    hinted("S", Action::Command("reverse-step"), ("(capitals) go back", 4), "go back a line, into calls"),
+    plain("N", Action::Command("reverse-next"), "go back a line, over calls"),
+    plain("F", Action::Command("reverse-finish"), "go back to the call of this frame"),
+    plain("I", Action::Command("reverse-stepi"), "go back one instruction"),
+    plain("C", Action::Command("reverse-continue"), "go back to a breakpoint, or to the start"),
+    hinted("p Ctrl-p", Action::Find, ("find", 1), "find a class by a few of its letters"),
+    hinted("w", Action::Ask("why"), ("why", 1), "why the class was initialised and loaded, or was not"),
+    hinted("W", Action::Ask("which"), ("which", 5), "which loader and jar it came from, and what that hides"),
+    hinted("b", Action::Break, ("break", 3), "set or clear a breakpoint on the line, class or static field"),
     hinted("/", Action::Filter, ("filter", 5), "show only some classes"),
     hinted("a", Action::Command("jdk"), ("JDK", 7), "show or hide the JDK's classes and frames"),
+    hinted("O", Action::Sort, ("sort", ON_REQUEST), "sort the initialisations by cost, or by start"),
     hinted(":", Action::Prompt, ("command", 5), "type a command; Tab completes it, Up recalls one"),
     hinted("o", Action::Explore, ("class file", 8), "open the class file of the selected class in the explorer"),
     plain("t", Action::Type, "type a line for the program's standard input"),
     hinted("Tab", Action::NextPane, ("pane", 1), "go to the next pane, or click on its title"),
     plain("Shift-Tab", Action::PreviousPane, "go to the previous pane"),
     hinted("z", Action::Zoom, ("zoom", 6), "give the pane the whole screen, or take it back"),
-    plain("Enter", Action::Follow, "look at the selected class or frame; fold a loader"),
-    plain("Esc", Action::Back, "come back to where the program is"),
+    plain("Enter", Action::Follow, "follow the row: to a class, loader, thread, frame or moment"),
+    plain("@", Action::Travel, "go to the moment at which the pool entry was resolved"),
+    plain("Esc", Action::Back, "come back"),
+    plain("d", Action::Details, "the event's stack, and the places searched"),
+    plain("y", Action::Copy, "copy the row, or the whole answer"),
     plain("k Up", Action::Go(Way::Up), "select the row above"),
     plain("j Down", Action::Go(Way::Down), "select the row below"),
-    plain("h Left", Action::Go(Way::Left), "scroll left"),
-    plain("l Right", Action::Go(Way::Right), "scroll right"),
+    plain("h Left", Action::Go(Way::Left), "fold the branch, or scroll left"),
+    plain("l Right", Action::Go(Way::Right), "open the branch, or scroll right"),
     plain("PageUp Ctrl-u", Action::Go(Way::PageUp), "a page up"),
     plain("PageDown Ctrl-d", Action::Go(Way::PageDown), "a page down"),
     plain("g Home", Action::Go(Way::Top), "the first row"),
@@ -86,7 +113,7 @@ pub const BINDINGS: &[Binding] = &[
 
 impl Action {
     pub fn of(key: KeyEvent) -> Option<Action> {
-        bound(BINDINGS, key)
+        bound(BINDINGS, key).or_else(|| TABS.iter().position(|tab| tab.key == name_of(key)).map(Action::Tab))
     }
 }
 
@@ -107,15 +134,25 @@ pub fn name_of(key: KeyEvent) -> String {
 }
 
 /// Each hint's key and name, for as many as fit when each takes this much room besides.
-pub fn hints<A>(bindings: &[Binding<A>], width: usize, padding: usize) -> Vec<(&'static str, &'static str)> {
-    let up_to = |limit: u8| {
-        Vec::from_iter(bindings.iter().filter_map(|binding| {
-            let (name, _) = binding.hint.filter(|&(_, rank)| rank <= limit)?;
-            Some((binding.keys.split(' ').next()?, name))
-        }))
+pub fn hints<A>(
+    bindings: &[Binding<A>],
+    width: usize,
+    padding: usize,
+    favoured: &[&str],
+) -> Vec<(&'static str, &'static str)> {
+    let rank = |binding: &Binding<A>| {
+        binding.hint.map(|(_, rank)| if favoured.contains(&binding.keys) { rank.min(1) } else { rank })
     };
-    let fits = |hints: &Vec<(&str, &str)>| {
-        hints.iter().map(|(key, name)| key.len() + name.len() + padding).sum::<usize>() <= width
-    };
-    (0..10).rev().map(up_to).find(fits).unwrap_or_default()
+    let hint = |binding: &Binding<A>| Some((binding.keys.split(' ').next()?, binding.hint?.0));
+    let mut chosen = Vec::from_iter(
+        (0..bindings.len()).filter(|&index| rank(&bindings[index]).is_some_and(|rank| rank < ON_REQUEST)),
+    );
+    chosen.sort_by_key(|&index| rank(&bindings[index]));
+    let mut used = 0;
+    chosen.retain(|&index| {
+        used += hint(&bindings[index]).map_or(0, |(key, name)| key.len() + name.len() + padding);
+        used <= width
+    });
+    chosen.sort();
+    chosen.into_iter().filter_map(|index| hint(&bindings[index])).collect()
 }

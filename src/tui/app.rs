@@ -1,21 +1,23 @@
-//! The state of the Debug screen, and the work that it gives the session.
+//! The state of the screen, and the work that it gives the session.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Instant;
 
 use ratatui::layout::Rect;
 
 use super::Setting;
-use super::layout::{Pane, Slot};
+use super::follow::{Bookmark, View};
+use super::layout::{Pane, Slot, Tab};
 use super::list::Scroll;
 use super::output::Output;
 use super::popup::Popup;
 use super::prompt::{Prompt, Purpose};
 use super::source::SourceFiles;
 use super::theme::Theme;
-use crate::debugger::{Progress, Reply, Row, Session, Tone};
-use crate::vm::ids::{ClassId, LoaderId};
+use crate::debugger::views::Sorting;
+use crate::debugger::{Folds, Progress, Reply, Row, Session, Tone};
+use crate::vm::ids::ClassId;
 
 pub struct App {
     pub session: Session,
@@ -27,23 +29,28 @@ pub struct App {
     pub queue: VecDeque<String>,
     pub run_started: Instant,
     pub is_idle: bool,
-    /// The pane with the focus is the last. Of those that share a slot, the latest is in front.
-    pub visited: Vec<Pane>,
-    pub scrolls: HashMap<Pane, Scroll>,
-    pub is_zoomed: bool,
-    /// A class that is looked at in place of the one that the moment is about.
-    pub chosen: Option<ClassId>,
-    pub folded: HashSet<LoaderId>,
+    pub view: View,
+    /// One for each link that has been followed since the last command that moved.
+    pub trail: Vec<Bookmark>,
+    pub returning: Option<Bookmark>,
+    pub folds: Folds,
+    pub sorting: Sorting,
     /// In place of the commentary, until the next key.
     pub message: Option<Row>,
-    pub popup: Option<Popup>,
     pub prompt: Option<Prompt>,
     pub history: Vec<String>,
-    /// As they were last drawn, zoom aside.
-    pub slots: Vec<Slot>,
-    /// Where a click finds each pane, or its title. The first that holds the place counts.
-    pub targets: Vec<(Rect, Pane)>,
+    /// Where the panes were last drawn.
+    pub body: Rect,
+    /// What a click finds. The first that holds the place counts.
+    pub targets: Vec<(Rect, Target)>,
     pub wish: Option<Wish>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// Or its title.
+    Pane(Pane),
+    Tab(&'static Tab),
 }
 
 /// What only the holder of the terminal can do.
@@ -53,29 +60,31 @@ pub enum Wish {
     Repaint,
     /// The class-file explorer, on this class if there is one.
     Explore(Option<ClassId>),
+    Copy(String),
 }
 
 impl App {
-    pub fn new(session: Session, setting: Setting) -> App {
+    pub fn new(mut session: Session, setting: Setting) -> App {
+        setting.notes.iter().for_each(|note| session.note(note));
         App {
             session,
             title: setting.title,
             theme: Rc::new(setting.theme),
             sources: SourceFiles::new(setting.sources),
-            output: Output::new(setting.notes),
+            output: Output::default(),
             queue: setting.commands.into(),
             run_started: Instant::now(),
             is_idle: false,
-            visited: vec![Pane::Events],
-            scrolls: HashMap::new(),
-            is_zoomed: false,
-            chosen: None,
-            folded: HashSet::new(),
+            view: View::default(),
+            trail: Vec::new(),
+            returning: None,
+            folds: Folds::default(),
+            sorting: Sorting::default(),
             message: None,
-            popup: None,
+
             prompt: None,
             history: Vec::new(),
-            slots: Vec::new(),
+            body: Rect::new(0, 0, 80, 20),
             targets: Vec::new(),
             wish: None,
         }
@@ -89,13 +98,28 @@ impl App {
         self.is_running() || !self.queue.is_empty()
     }
 
+    pub fn slots(&self) -> Vec<Slot> {
+        (self.view.tab.slots)(self.body)
+    }
+
     pub fn focus(&self) -> Pane {
-        self.visited.last().copied().unwrap_or(Pane::Events)
+        let slots = self.slots();
+        let is_here = |pane: &&Pane| slots.iter().any(|(_, panes)| panes.contains(pane));
+        *self.view.visited.iter().rfind(is_here).unwrap_or(&self.view.tab.home)
     }
 
     pub fn visit(&mut self, pane: Pane) {
-        self.visited.retain(|&earlier| earlier != pane);
-        self.visited.push(pane);
+        self.view.visited.retain(|&earlier| earlier != pane);
+        self.view.visited.push(pane);
+    }
+
+    pub fn scroll(&mut self, pane: Pane) -> &mut Scroll {
+        self.view.scrolls.entry(pane).or_default()
+    }
+
+    /// The one that is looked at.
+    pub fn class(&self) -> Option<ClassId> {
+        self.view.class.or_else(|| self.session.subject())
     }
 
     pub fn work(&mut self, deadline: Instant) {
@@ -105,7 +129,8 @@ impl App {
         }
         if self.is_running() {
             self.is_idle = self.session.advance(deadline) == Progress::Idle;
-            self.output.catch_up(&self.session.vm);
+
+            self.finish_return();
             let wants_input = self.is_running() && self.session.vm.is_waiting_for_input();
             if wants_input && self.is_idle {
                 self.prompt.get_or_insert_with(|| Prompt::new(Purpose::Answer, ""));
@@ -118,14 +143,20 @@ impl App {
     pub fn execute(&mut self, line: &str) {
         match line.parse().and_then(|command| self.session.execute(command)) {
             Ok(Reply::Running) => {
-                (self.run_started, self.message) = (Instant::now(), None);
-                self.come_back();
+                self.trail.clear();
+                self.begin_run();
             }
             Ok(Reply::Rows(mut rows)) if rows.len() == 1 => self.message = rows.pop(),
-            Ok(Reply::Rows(rows)) => self.pop_up(line, rows),
+            Ok(Reply::Rows(rows)) => self.view.popup = Some(Popup::new(line, rows)),
             Ok(Reply::Quit) => self.wish = Some(Wish::Quit),
             Err(error) => self.message = Some(Row::of(Tone::Failed, "✗ ").and(Tone::Plain, error.to_string())),
         }
+    }
+
+    /// The run may go back to before anything that is looked at existed.
+    pub fn begin_run(&mut self) {
+        (self.run_started, self.message, self.view.popup) = (Instant::now(), None, None);
+        self.come_back();
     }
 
     pub fn interrupt(&mut self) {
@@ -135,13 +166,9 @@ impl App {
 
     /// Every pane follows the program again.
     pub fn come_back(&mut self) {
-        self.chosen = None;
-        self.scrolls.values_mut().for_each(Scroll::follow);
+        (self.view.class, self.view.loader) = (None, None);
+        self.view.scrolls.values_mut().for_each(Scroll::follow);
         // The procedures above the Java frame are what explains it.
-        self.scrolls.remove(&Pane::Frames);
-    }
-
-    pub fn pop_up(&mut self, title: &str, rows: Vec<Row>) {
-        self.popup = Some(Popup::new(title, rows));
+        self.view.scrolls.remove(&Pane::Frames);
     }
 }

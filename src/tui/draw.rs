@@ -1,4 +1,4 @@
-//! Drawing the Debug screen.
+//! Drawing the screen.
 
 use std::rc::Rc;
 
@@ -7,31 +7,36 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::symbols::merge::MergeStrategy;
-use ratatui::text::{Span, Text};
+use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, Clear, Widget};
 
 use super::actions;
-use super::app::App;
-use super::layout::{self, Pane};
+use super::app::{App, Target};
+use super::layout::{self, Pane, TABS};
 use super::list::{Manner, line};
+use super::panes::Contents;
 use super::theme::Part;
-use crate::debugger::{Motion, Reason, Row, Tone};
+use crate::debugger::{Direction, Motion, Reason, Row, Tone};
 use crate::report::words;
 
 impl App {
     pub fn draw(&mut self, frame: &mut Frame) {
-        let lines = self.commentary().wrapped(usize::from(frame.area().width) - 2);
+        let width = usize::from(frame.area().width) - 2;
+        let lines = self.commentary().fitted(3 * width - 20).wrapped(width);
         // There is room for nearly any, so that the panes seldom move.
         let commentary_height = lines.len().clamp(if frame.area().width < 150 { 3 } else { 2 }, 5) as u16;
         let [header, body, commentary, footer] =
             Layout::vertical([Length(1), Fill(1), Length(commentary_height), Length(1)]).areas(frame.area());
         let buffer = frame.buffer_mut();
+        self.body = body;
+        self.targets.clear();
         self.draw_header(header, buffer);
         self.draw_panes(body, buffer);
         let text = Text::from_iter(lines.iter().map(|row| line(row, &self.theme)));
         text.render(commentary.inner(Margin::new(1, 0)), buffer);
-        if let Some(popup) = &mut self.popup {
-            popup.draw(body.union(commentary), &self.theme, buffer);
+        if let Some(popup) = &mut self.view.popup {
+            let room = if self.message.is_some() { body } else { body.union(commentary) };
+            popup.draw(room, &self.theme, buffer);
         }
         match &self.prompt {
             Some(prompt) => prompt.draw(footer, &self.theme, frame),
@@ -39,28 +44,49 @@ impl App {
         }
     }
 
-    fn draw_header(&self, area: Rect, buffer: &mut Buffer) {
+    fn draw_header(&mut self, mut area: Rect, buffer: &mut Buffer) {
         let (session, theme) = (&self.session, &self.theme);
-        let (tone, state) = match session.reason() {
-            _ if self.is_running() => (Tone::Busy, if self.is_idle { "waiting" } else { "running" }),
-            Reason::Ended => (Tone::Faint, "ended"),
-            _ => (Tone::Done, "paused"),
+        let has_room = TABS.iter().map(|tab| tab.name.len() + 4).sum::<usize>() + 10 < usize::from(area.width);
+        for &tab in TABS {
+            let label = if tab.key == self.view.tab.key {
+                Line::styled(format!("[{} {}]", tab.key, tab.name), theme.part(Part::Focus).reversed())
+            } else {
+                let name = if has_room { format!("{} ", tab.name) } else { String::new() };
+                line(&Row::of(Tone::Key, format!(" {} ", tab.key)).and(Tone::Faint, name), theme)
+            };
+            let [place, rest] = Layout::horizontal([Length(label.width() as u16), Fill(1)]).areas(area);
+            label.render(place, buffer);
+            self.targets.push((place, Target::Tab(tab)));
+            area = rest;
+        }
+        let (tone, state) = match (session.motion(), session.reason()) {
+            (Some((_, Direction::Back)), _) => (Tone::Busy, "going back"),
+            (Some(_), _) => (Tone::Busy, if self.is_idle { "waiting" } else { "running" }),
+            (None, Reason::Ended) => (Tone::Faint, "ended"),
+            (None, _) if session.is_in_past() => (Tone::Busy, "past"),
+            (None, _) => (Tone::Done, "paused"),
         };
-        let shown = if session.filter().all { " shown" } else { "" };
-        let thread = words::thread(&session.vm, session.thread());
-        let facts = format!(" · JDK {}{shown} · thread {thread} · event {} · ", session.vm.version(), session.seq());
-        let facts = Row::of(Tone::Strong, &self.title).and(Tone::Faint, facts).and(tone, state).and(Tone::Plain, " ");
-        let tab = Span::styled(" Debug ", theme.part(Part::Focus).reversed());
-        let [tabs, rest] = Layout::horizontal([Length(tab.width() as u16), Fill(1)]).spacing(1).areas(area);
-        tab.render(tabs, buffer);
-        line(&facts, theme).right_aligned().render(rest, buffer);
+        let whole = if session.is_in_past() { format!("/{}", session.last_seq()) } else { String::new() };
+        let facts = [
+            self.title.clone(),
+            format!("JDK {}{}", session.vm.version(), if session.filter().all { " shown" } else { "" }),
+            format!("thread {}", words::thread(&session.vm, session.thread())),
+            format!("event {}{whole}", session.seq()),
+        ];
+        // The later ones matter more.
+        let rows = (0..=facts.len()).map(|first| {
+            let facts = String::from_iter(facts[first..].iter().map(|fact| format!("{fact} · ")));
+            line(&Row::of(Tone::Faint, facts).and(tone, state).and(Tone::Plain, " "), theme)
+        });
+        rows.filter(|row| row.width() <= usize::from(area.width))
+            .take(1)
+            .for_each(|row| row.right_aligned().render(area, buffer));
     }
 
     fn draw_panes(&mut self, area: Rect, buffer: &mut Buffer) {
         let (focus, theme) = (self.focus(), Rc::clone(&self.theme));
-        self.slots = layout::slots(area);
-        let mut slots = self.slots.clone();
-        if self.is_zoomed {
+        let mut slots = self.slots();
+        if self.view.is_zoomed {
             slots =
                 slots.into_iter().filter(|(_, panes)| panes.contains(&focus)).map(|(_, panes)| (area, panes)).collect();
         }
@@ -70,21 +96,23 @@ impl App {
             let part = if panes.contains(&focus) { Part::Focus } else { Part::Border };
             Block::bordered().merge_borders(MergeStrategy::Exact).border_style(theme.part(part)).render(*area, buffer);
         }
-        self.targets.clear();
-        let mut are_steps_in_view = false;
+        let mut are_steps_in_view = self.view.tab.key != layout::DEBUG.key;
         for &(area, panes) in &slots {
-            let pane = self.visited.iter().rev().find(|pane| panes.contains(pane)).copied().unwrap_or(panes[0]);
+            let pane = self.view.visited.iter().rev().find(|pane| panes.contains(pane)).copied().unwrap_or(panes[0]);
             let (inner, mut scroll) = (area.inner(Margin::new(1, 1)), *self.scroll(pane));
-            let contents = self.contents(pane, inner.width);
+            let Contents { subject, listing } = self.contents(pane, inner.width);
             let manner = Manner { has_focus: pane == focus, is_log: matches!(pane, Pane::Events | Pane::Output) };
-            scroll.draw(&contents.listing, inner, manner, &theme, buffer);
-            let subject = { contents }.subject;
+            // Scrolling sideways shows the names in full.
+            let is_verbatim = matches!(pane, Pane::Source | Pane::Output) || scroll.is_scrolled_sideways();
+            let listing =
+                if is_verbatim { listing } else { listing.fitted(usize::from(inner.width).saturating_sub(1)) };
+            scroll.draw(&{ listing }, inner, manner, &theme, buffer);
             if manner.has_focus {
                 scroll.draw_bar(&theme, buffer);
             }
-            self.scrolls.insert(pane, scroll);
+            self.view.scrolls.insert(pane, scroll);
             self.draw_title(Rect { y: area.y, height: 1, ..inner }, panes, pane, &subject, buffer);
-            self.targets.push((Rect { y: area.y, height: inner.height + 1, ..inner }, pane));
+            self.targets.push((Rect { y: area.y, height: inner.height + 1, ..inner }, Target::Pane(pane)));
             are_steps_in_view |= pane == Pane::Steps;
         }
         if let Some(class) = self.session.subject().filter(|_| !are_steps_in_view)
@@ -102,13 +130,10 @@ impl App {
     /// The names of all the slot's panes. That in front is in brackets if there are several.
     fn draw_title(&mut self, mut area: Rect, panes: &[Pane], front: Pane, subject: &str, buffer: &mut Buffer) {
         let names: usize = panes.iter().map(|pane| pane.name().len() + 2).sum();
-        let subject = ending(subject, usize::from(area.width).saturating_sub(names + 2));
+        let subject = words::ending(subject, usize::from(area.width).saturating_sub(names + 2));
         for &pane in panes {
-            let name = if pane == front && !subject.is_empty() {
-                format!("{}: {subject}", pane.name())
-            } else {
-                pane.name().to_owned()
-            };
+            let name =
+                if pane == front && !subject.is_empty() { format!("{}: {subject}", pane.name()) } else { pane.name() };
             let text = if pane == front && panes.len() > 1 { format!("[{name}]") } else { format!(" {name} ") };
             let style = match pane {
                 _ if pane == self.focus() => self.theme.part(Part::Focus).reversed(),
@@ -119,7 +144,7 @@ impl App {
             let place = Rect { width: (title.width() as u16).min(area.width), ..area };
             Clear.render(place, buffer);
             title.render(place, buffer);
-            self.targets.push((place, pane));
+            self.targets.push((place, Target::Pane(pane)));
             area = Rect { x: place.right(), width: area.width - place.width, ..area };
         }
     }
@@ -129,19 +154,36 @@ impl App {
             return advice;
         }
         self.message.clone().unwrap_or_else(|| match self.session.motion() {
-            Some(Motion::Open { .. }) => Row::of(Tone::Plain, "Starting the JDK…"),
+            Some((Motion::Open { .. }, _)) => Row::of(Tone::Plain, "Starting the JDK…"),
+            Some((_, Direction::Back)) => Row::of(Tone::Plain, "Looking through the past…"),
             Some(_) if self.is_idle => Row::of(Tone::Plain, "Every thread is waiting…"),
             Some(_) => Row::of(Tone::Plain, "Running…"),
+            None if self.session.reason() == Reason::Ended => self
+                .session
+                .commentary()
+                .and(Tone::Faint, "Backspace or Enter on an event goes back, and p finds a class."),
             None => self.session.commentary(),
         })
     }
 
     fn hints(&self, width: u16) -> Row {
-        hint_row(&match (self.session.motion(), &self.popup) {
-            (Some(Motion::Open { .. }), _) => vec![("q", "quit")],
+        hint_row(&match (self.session.motion(), &self.view.popup) {
+            (Some((Motion::Open { .. }, _)), _) => vec![("q", "quit")],
             (Some(_), _) => vec![("Any key", "pause")],
-            (None, Some(_)) => vec![("j k", "scroll"), ("Esc", "close")],
-            (None, None) => actions::hints(actions::BINDINGS, width.into(), HINT_PADDING),
+            (None, Some(popup)) if popup.has_links() => vec![
+                ("j k", "select"),
+                ("Enter", "go there"),
+                ("w", "why"),
+                ("W", "which"),
+                ("y", "copy"),
+                ("Esc", "close"),
+            ],
+            (None, Some(_)) => vec![("j k", "scroll"), ("y", "copy"), ("Esc", "close")],
+            (None, None) if !self.trail.is_empty() => {
+                [vec![("Esc", "return")], actions::hints(actions::BINDINGS, usize::from(width) - 12, HINT_PADDING, &[])]
+                    .concat()
+            }
+            (None, None) => actions::hints(actions::BINDINGS, width.into(), HINT_PADDING, self.view.tab.keys),
         })
     }
 }
@@ -153,13 +195,4 @@ pub fn hint_row(hints: &[(&str, &str)]) -> Row {
         row.and(Tone::Key, format!(" {key}")).and(Tone::Faint, format!(" {name} "))
     };
     hints.iter().fold(Row::default(), add)
-}
-
-/// The end of a name tells more than its start.
-pub fn ending(text: &str, room: usize) -> String {
-    match text.chars().count().checked_sub(room) {
-        None | Some(0) => text.to_owned(),
-        Some(_) if room < 4 => String::new(),
-        Some(excess) => String::from_iter(['…'].into_iter().chain(text.chars().skip(excess + 1))),
-    }
 }

@@ -1,6 +1,7 @@
 //! The text that `?` shows.
 
 use super::actions::{BINDINGS, Binding};
+use super::layout::TABS;
 use crate::debugger::{Row, Tone, views};
 use crate::report::words;
 use crate::vm::init::Step;
@@ -11,10 +12,15 @@ const NUMBERING: &str = "The steps are numbered as in HotSpot. The JVM specifica
 pub fn rows() -> Vec<Row> {
     let heading = |text: &str| [Row::default(), Row::of(Tone::Strong, text)];
     let mut rows = keys(BINDINGS);
+    rows.extend(heading("Tabs"));
+    rows.extend(
+        TABS.iter().map(|tab| Row::of(Tone::Key, format!("{} {:<14}", tab.key, tab.name)).and(Tone::Plain, tab.help)),
+    );
     rows.extend(heading("Signs"));
     let signs = views::SIGNS.map(|(sign, tone, meaning)| Row::of(tone, sign).and(Tone::Plain, format!(" {meaning}  ")));
     rows.push(signs.into_iter().fold(Row::default(), Row::then));
     rows.push(Row::of(Tone::Plain, "▶ where the program is  ✓ taken, or resolved  - skipped  ! standard error"));
+    rows.push(Row::of(Tone::Plain, "▸ folded  ▾ open  ↺ a cycle  ⧗ a wait  ↑ a request on its way up  ↓ its answer"));
     rows.extend(heading("The eleven steps of initialisation"));
     let step = |step: Step| {
         Row::of(Tone::Key, format!("{:>2} ", step.number())).and(Tone::Plain, words::step_explanation(step))

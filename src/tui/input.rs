@@ -5,16 +5,15 @@ use std::time::Duration;
 use ratatui::crossterm::event::{Event, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::actions::{Action, Way};
-use super::app::{App, Wish};
+use super::actions::{Action, Way, name_of};
+use super::app::{App, Target, Wish};
 use super::help;
-use super::layout::Pane;
-use super::list::Scroll;
+use super::layout::{self, TABS};
+use super::popup::Popup;
 use super::prompt::{Outcome, Prompt, Purpose};
-use crate::debugger::breakpoints::{Condition, Moment};
-use crate::debugger::{Link, Motion, Row, Tone};
-use crate::report::{Pattern, words};
-use crate::vm::init::Step;
+use crate::debugger::views::Sorting;
+use crate::debugger::{Link, Motion};
+use crate::report::Pattern;
 
 /// For so long a run is taken to be one that the user has not seen yet, and is typing ahead of.
 const TYPE_AHEAD: Duration = Duration::from_millis(500);
@@ -33,31 +32,46 @@ impl App {
         if self.prompt.is_some() {
             return self.type_in(key);
         }
-        if let Some(motion) = self.session.motion() {
+        if let Some((motion, _)) = self.session.motion() {
             let is_opening = matches!(motion, Motion::Open { .. });
             let is_early = is_opening || (motion != Motion::Continue && self.run_started.elapsed() < TYPE_AHEAD);
             match action {
                 Some(Action::Command(line)) if is_early => return self.queue.push_back(line.to_owned()),
-                Some(Action::Suspend | Action::Repaint) => {}
-                _ if is_opening => {}
+                Some(
+                    Action::Suspend
+                    | Action::Repaint
+                    | Action::Tab(_)
+                    | Action::NextPane
+                    | Action::PreviousPane
+                    | Action::Zoom,
+                ) => {}
+                Some(Action::Quit | Action::Help | Action::Prompt | Action::Filter) if is_opening => {}
+                _ if is_opening => return,
                 _ => return self.interrupt(),
             }
         }
         self.message = None;
-        match (action, &mut self.popup) {
-            (Some(Action::Go(way)), Some(popup)) => popup.scroll.pan(way, 1),
-            (Some(Action::Command("event")), Some(popup)) if popup.scroll.has_more() => {
-                popup.scroll.pan(Way::PageDown, 1)
-            }
-            (Some(action @ (Action::Suspend | Action::Repaint)), _) | (Some(action), None) => self.act(action),
+        match (action, &mut self.view.popup) {
+            (Some(Action::Go(way)), Some(popup)) => popup.go(way),
+            (Some(Action::Command("event")), Some(popup)) if popup.scroll.has_more() => popup.go(Way::PageDown),
             (
-                None | Some(Action::Back | Action::Quit | Action::Follow | Action::Help | Action::Command("event")),
+                Some(
+                    action @ (Action::Suspend
+                    | Action::Repaint
+                    | Action::Follow
+                    | Action::Travel
+                    | Action::Details
+                    | Action::Copy
+                    | Action::Ask(_)),
+                ),
                 _,
-            ) => {
-                self.popup = None;
+            )
+            | (Some(action), None) => self.act(action),
+            (None | Some(Action::Back | Action::Quit | Action::Help | Action::Command("event")), _) => {
+                self.view.popup = None
             }
             (Some(action), _) => {
-                self.popup = None;
+                self.view.popup = None;
                 self.act(action);
             }
         }
@@ -67,6 +81,20 @@ impl App {
         match action {
             Action::Command(line) if self.is_busy() => self.queue.push_back(line.to_owned()),
             Action::Command(line) => self.execute(line),
+            Action::Ask(question) => self.ask(question),
+            Action::Tab(index) => self.view.tab = TABS[index],
+            Action::Find => {
+                self.prompt = Some(Prompt::new(Purpose::Find, ""));
+                self.find("");
+            }
+            Action::Travel => self.travel(),
+            Action::Details => self.show_details(),
+            Action::Sort => {
+                self.sorting = if self.sorting == Sorting::ByStart { Sorting::ByCost } else { Sorting::ByStart };
+                self.view.tab = layout::ORDER;
+                self.scroll(layout::Pane::Order).select(Way::Top);
+            }
+            Action::Copy => self.copy(),
             Action::Break => self.toggle_breakpoint(),
             Action::Prompt => self.prompt = Some(Prompt::new(Purpose::Command, "")),
             Action::Filter => {
@@ -75,27 +103,28 @@ impl App {
                 self.prompt = Some(Prompt::new(Purpose::Filter { earlier }, ""));
             }
             Action::Type => self.prompt = Some(Prompt::new(Purpose::Input, "")),
+            Action::Go(way) if self.fold(way) => {}
             Action::Go(way) => self.scroll(self.focus()).select(way),
             Action::NextPane | Action::PreviousPane => {
-                let panes = Vec::from_iter(self.slots.iter().flat_map(|(_, panes)| panes.iter().copied()));
+                let panes = Vec::from_iter(self.slots().into_iter().flat_map(|(_, panes)| panes.iter().copied()));
                 let by = if action == Action::NextPane { 1 } else { panes.len().saturating_sub(1) };
                 if let Some(position) = panes.iter().position(|&pane| pane == self.focus()) {
                     self.visit(panes[(position + by) % panes.len()]);
                 }
             }
-            Action::Zoom => self.is_zoomed = !self.is_zoomed,
+            Action::Zoom => self.view.is_zoomed = !self.view.is_zoomed,
             Action::Explore => {
-                let selected = if let Some(Link::Class(class)) = self.link() { Some(class) } else { None };
+                let selected = if let Some(Link::Class(class)) = self.row(false).and_then(|row| row.link) {
+                    Some(class)
+                } else {
+                    None
+                };
                 let running = self.session.java_frame().map(|(_, site)| self.session.vm.methods[site.method].class);
-                self.wish = Some(Wish::Explore(selected.or(self.chosen).or(self.session.subject()).or(running)));
+                self.wish = Some(Wish::Explore(selected.or(self.class()).or(running)));
             }
             Action::Follow => self.follow(),
-            Action::Back if self.chosen.is_none() && self.is_zoomed => self.is_zoomed = false,
-            Action::Back => {
-                self.session.leave_frame();
-                self.come_back();
-            }
-            Action::Help => self.pop_up("Help", help::rows()),
+            Action::Back => self.go_back(),
+            Action::Help => self.view.popup = Some(Popup::new("Help", help::rows())),
             Action::Repaint => self.wish = Some(Wish::Repaint),
             Action::Suspend => self.wish = Some(Wish::Suspend),
             Action::Quit => self.wish = Some(Wish::Quit),
@@ -103,6 +132,13 @@ impl App {
     }
 
     fn type_in(&mut self, key: KeyEvent) {
+        if let (Some(Prompt { purpose: Purpose::Find, .. }), Some(found)) = (&self.prompt, &mut self.view.popup) {
+            match name_of(key).as_str() {
+                "Up" | "Ctrl-p" | "Shift-Tab" => return found.go(Way::Up),
+                "Down" | "Ctrl-n" | "Tab" => return found.go(Way::Down),
+                _ => {}
+            }
+        }
         let Some(mut prompt) = self.prompt.take() else { return };
         let outcome = prompt.press(key, &self.history, &self.session);
         let text = prompt.text().to_owned();
@@ -113,15 +149,15 @@ impl App {
                 self.history.push(text.clone());
                 self.queue.push_back(text);
             }
+            (Purpose::Find, Outcome::Editing) => self.find(&text),
+            (Purpose::Find, Outcome::Entered) => self.follow_found(),
+            (Purpose::Find, _) => self.view.popup = None,
             (Purpose::Filter { earlier }, Outcome::Cancelled) => self.execute(&format!("filter {earlier}")),
             (Purpose::Filter { .. }, _) => {
                 self.execute(&format!("filter {}", text.replace(' ', ",")));
                 self.come_back();
             }
-            (Purpose::Input | Purpose::Answer, Outcome::Entered) => {
-                self.session.vm.host.type_input(format!("{text}\n").as_bytes());
-                self.output.echo(&text);
-            }
+            (Purpose::Input | Purpose::Answer, Outcome::Entered) => self.session.type_line(&text),
             (Purpose::Input | Purpose::Answer, Outcome::EndOfFile) => self.session.vm.host.close_input(),
             (Purpose::Answer, Outcome::Cancelled) => self.interrupt(),
             _ => {}
@@ -131,75 +167,61 @@ impl App {
         }
     }
 
+    fn find(&mut self, text: &str) {
+        self.view.popup = Some(Popup::list("Find a class", self.session.search(text)));
+    }
+
+    /// Esc then comes back to the panes, and not to a list that has lost its prompt.
+    fn follow_found(&mut self) {
+        if let Some(row) = self.view.popup.take().and_then(|found| found.selected().cloned()) {
+            self.follow_row(row);
+        }
+    }
+
     fn point(&mut self, mouse: MouseEvent) {
         let place = Position::new(mouse.column, mouse.row);
-        let pane = self.targets.iter().find(|(area, _)| area.contains(place)).map(|(_, pane)| *pane);
+        let target = self.targets.iter().find(|(area, _)| area.contains(place)).map(|(_, target)| *target);
         let way = match mouse.kind {
             MouseEventKind::ScrollUp => Way::Up,
             MouseEventKind::ScrollDown => Way::Down,
             MouseEventKind::ScrollLeft => Way::Left,
             MouseEventKind::ScrollRight => Way::Right,
-            MouseEventKind::Down(MouseButton::Left) => {
-                if let (None, Some(pane)) = (self.popup.take(), pane) {
-                    self.visit(pane);
-                    if self.scroll(pane).click(place) {
-                        self.follow();
-                    }
-                }
-                return;
-            }
+            MouseEventKind::Down(MouseButton::Left) => return self.click(place, target),
             _ => return,
         };
-        match (&mut self.popup, pane) {
+        match (&mut self.view.popup, target) {
             (Some(popup), _) => popup.scroll.pan(way, 3),
-            (None, Some(pane)) => self.scroll(pane).pan(way, 3),
-            (None, None) => {}
+            (None, Some(Target::Pane(pane))) => self.scroll(pane).pan(way, 3),
+            (None, _) => {}
         }
     }
 
-    pub fn scroll(&mut self, pane: Pane) -> &mut Scroll {
-        self.scrolls.entry(pane).or_default()
-    }
-
-    /// That of the selected row, else of the current one.
-    fn link(&mut self) -> Option<Link> {
-        let pane = self.focus();
-        let scroll = *self.scroll(pane);
-        let listing = self.contents(pane, scroll.area.width).listing;
-        listing.get(scroll.selected.or(listing.current)?)?.link
-    }
-
-    fn follow(&mut self) {
-        match self.link() {
-            Some(Link::Class(class)) => {
-                let focus = self.focus();
-                self.scrolls.iter_mut().filter(|(pane, _)| **pane != Pane::Loaders).for_each(|(_, it)| it.follow());
-                self.chosen = Some(class);
-                self.visit(Pane::Statics);
-                self.visit(focus);
-                let name = Row::of(Tone::Plain, "Looking at ").and(Tone::Class, words::class(&self.session.vm, class));
-                self.message = Some(name.and(Tone::Plain, ". ").and(Tone::Key, "Esc").and(Tone::Plain, " comes back."));
+    fn click(&mut self, place: Position, target: Option<Target>) {
+        let is_again = match (&mut self.view.popup, target) {
+            (Some(popup), _) if popup.scroll.area.contains(place) && popup.has_links() => {
+                if !popup.scroll.click(place) {
+                    return;
+                }
+                true
             }
-            Some(Link::Loader(loader)) => _ = self.folded.remove(&loader) || self.folded.insert(loader),
-            Some(Link::Frame(number)) => {
-                self.execute(&format!("frame {number}"));
-                self.come_back();
+            (Some(_), _) => {
+                self.view.popup = None;
+                false
             }
-            Some(Link::Event(event)) => self.pop_up("Event", self.session.event_details(&event)),
-            None if self.focus() == Pane::Output => self.act(Action::Type),
-            Some(Link::Line { .. }) | None => {}
-        }
-    }
-
-    fn toggle_breakpoint(&mut self) {
-        let (name, moment) = match self.link() {
-            Some(Link::Line { class, line }) => (class, Moment::Line(line)),
-            Some(Link::Class(class)) => (self.session.vm.classes[class].binary_name(), Moment::Init(Step::Claim)),
-            _ => return self.prompt = Some(Prompt::new(Purpose::Command, "break ")),
+            (None, Some(Target::Pane(pane))) => {
+                self.visit(pane);
+                self.scroll(pane).click(place)
+            }
+            (None, Some(Target::Tab(tab))) => {
+                self.view.tab = tab;
+                false
+            }
+            (None, None) => false,
         };
-        match self.session.breakpoints.find(&name, moment) {
-            Some(number) => self.execute(&format!("delete {number}")),
-            None => self.execute(&format!("break {}", Condition { pattern: Pattern::new(&name), moment })),
+        match self.prompt.take_if(|prompt| prompt.purpose == Purpose::Find) {
+            Some(_) => self.follow_found(),
+            None if is_again && !self.is_running() => self.follow(),
+            None => {}
         }
     }
 }

@@ -39,6 +39,10 @@ impl Scroll {
         (self.selected, self.left, self.is_held) = (None, 0, false);
     }
 
+    pub fn is_scrolled_sideways(&self) -> bool {
+        self.left > 0
+    }
+
     pub fn has_more(&self) -> bool {
         self.top + self.height() < self.length
     }
@@ -76,7 +80,9 @@ impl Scroll {
     pub fn pan(&mut self, way: Way, rows: usize) {
         match way {
             Way::Left => self.left = self.left.saturating_sub(SIDEWAYS),
-            Way::Right => self.left = self.left.saturating_add(if self.is_cut { SIDEWAYS } else { 0 }),
+            Way::Right => {
+                self.left = self.left.saturating_add(if self.is_cut || self.left == 0 { SIDEWAYS } else { 0 })
+            }
             _ => (self.top, self.is_held) = (self.moved(self.top, way, rows), true),
         }
     }

@@ -4,6 +4,7 @@ mod actions;
 mod app;
 mod draw;
 mod explorer;
+mod follow;
 mod help;
 mod input;
 mod layout;
@@ -22,7 +23,6 @@ use std::time::{Duration, Instant};
 
 use self::app::{App, Wish};
 pub use self::explorer::{Exploration, explore};
-pub use self::output::notice_text;
 pub use self::picker::pick_sample;
 pub use self::terminal::Terminal;
 pub use self::theme::Theme;
@@ -57,6 +57,7 @@ pub fn debug(terminal: &mut Terminal, session: Session, setting: Setting) -> io:
         match app.wish.take() {
             Some(Wish::Quit) => return Ok(()),
             Some(Wish::Suspend) => terminal.suspend()?,
+            Some(Wish::Copy(text)) => terminal.copy(&text)?,
             Some(Wish::Repaint) => terminal.repaint()?,
             Some(Wish::Explore(class)) => {
                 explore(terminal, Exploration::of_loaded(&app.session.vm, class, &app.sources.sources, &app.theme))?

@@ -2,8 +2,9 @@
 
 use super::app::App;
 use super::layout::Pane;
-use crate::debugger::breakpoints::Moment;
-use crate::debugger::{Link, Listing, Row, Tone, sources};
+use crate::debugger::breakpoints::Occasion;
+use crate::debugger::views::Sorting;
+use crate::debugger::{Link, Listing, Row, Tone, sources, views};
 use crate::report::words;
 use crate::vm::event::Site;
 use crate::vm::ids::ClassId;
@@ -18,30 +19,34 @@ impl App {
     /// For a pane whose rows are this wide.
     pub fn contents(&mut self, pane: Pane, width: u16) -> Contents<'_> {
         let width = usize::from(width.saturating_sub(1).max(1));
-        let class = self.chosen.or_else(|| self.session.subject());
+        let class = self.class();
         let site = self.session.java_frame().map(|(_, site)| site);
         let running = site.map(|site| self.session.vm.methods[site.method].class);
         if pane == Pane::Source {
-            return self.source(self.chosen.or(running).or(class), site, width < 60);
+            return self.source(self.view.class.or(running).or(class), site, width < 60);
         }
-        let (session, vm) = (&self.session, &self.session.vm);
+        let selected = (pane == Pane::Loader).then(|| self.row_of(Pane::Hierarchy, false)?.link).flatten();
+        let (session, vm, folds) = (&self.session, &self.session.vm, &self.folds);
+        let loader = if let Some(Link::Loader(id)) = selected { Some(id) } else { self.view.loader };
         let name = |class: Option<ClassId>| {
             let asked_for = || session.event().map_or_default(|event| words::class_name(vm, event));
             class.map_or_else(asked_for, |class| words::class(vm, class))
         };
-        let absent = || Listing::remark(if session.event().is_some() { "It is not loaded yet." } else { "" });
+        let absent = || {
+            Listing::remark(if session.event().is_some() { "It is not loaded yet." } else { "Find a class with p." })
+        };
         let (subject, listing) = match pane {
-            Pane::Loaders => (String::new(), session.loaders(|loader| self.folded.contains(&loader))),
-            Pane::Statics => (name(class), class.map_or_else(absent, |class| session.statics(class))),
+            Pane::Loaders => (String::new(), session.loaders(folds)),
+            Pane::Statics => (name(class), class.map_or_else(absent, |class| session.statics(class, folds))),
             Pane::Pool => {
-                let class = self.chosen.or(running).or(class);
+                let class = self.view.class.or(running).or(class);
                 (name(class), class.map_or_else(absent, |class| session.pool(class)))
             }
             Pane::Source | Pane::Bytecode => match site {
                 Some(site) => (words::method(vm, site.method), session.bytecode(site)),
                 None => (String::new(), Listing::remark("None of the program's code is running.")),
             },
-            Pane::Frames => (format!("thread {}", words::thread(vm, session.thread())), session.frames(true)),
+            Pane::Frames => (format!("thread {}", words::thread(vm, session.thread())), session.frames(Some(folds))),
             Pane::Steps => {
                 let steps = session.steps(class);
                 let rows = Vec::from_iter(steps.rows().iter().flat_map(|row| row.wrapped(width.max(30))));
@@ -51,7 +56,40 @@ impl App {
                 let patterns = Vec::from_iter(session.filter().classes.iter().map(ToString::to_string));
                 (patterns.join(", "), session.events().or("No event is shown yet."))
             }
-            Pane::Output => (String::new(), self.output.listing(width)),
+            Pane::Hierarchy => (session.request().0, session.hierarchy(self.view.loader)),
+            Pane::Loader => {
+                let id = loader.unwrap_or_else(|| session.subject_loader());
+                (words::loader(vm, id), session.loader(id))
+            }
+            Pane::Request => session.request(),
+            Pane::Namesakes => (String::new(), session.namesakes(width)),
+            Pane::Order => {
+                let sorting = if self.sorting == Sorting::ByCost { "by cost" } else { "by start" };
+                (
+                    sorting.to_owned(),
+                    Listing::from(vec![views::order_heading()]).then(session.order(self.sorting, folds)),
+                )
+            }
+            Pane::Class => (
+                name(class),
+                class.map_or_else(absent, |class| {
+                    let facts = Vec::from_iter(session.class_facts(class).iter().flat_map(|row| row.hanging(width)));
+                    [facts, session.class_history(class)].concat().into()
+                }),
+            ),
+            Pane::Fields => (
+                String::new(),
+                class.map_or_else(absent, |class| {
+                    Listing::from(vec![Row::of(Tone::Strong, "Statics")])
+                        .then(session.statics(class, folds))
+                        .then(session.layout(class).into())
+                }),
+            ),
+            Pane::Entries => (String::new(), class.map_or_else(absent, |class| session.pool(class))),
+            Pane::Tables => (String::new(), class.map_or_else(absent, |class| session.tables(class).into())),
+            Pane::Call => (String::new(), session.call()),
+            Pane::Threads => (String::new(), session.threads()),
+            Pane::Output => (String::new(), self.output.listing(session, width)),
         };
         Contents { subject, listing }
     }
@@ -76,7 +114,7 @@ impl App {
         let (unit, digits) = (sources::unit_name_of(&path), file.length().to_string().len());
         let listing = Listing::new(file.length(), move |index| {
             let line = u16::try_from(index + 1).unwrap_or(u16::MAX);
-            let has_breakpoint = session.breakpoints.find(&unit, Moment::Line(line)).is_some();
+            let has_breakpoint = session.breakpoints.find(&unit, Occasion::Line(line)).is_some();
             Row::of(Tone::Faint, format!("{:>digits$}", index + 1))
                 .and(Tone::Failed, if has_breakpoint { "●" } else { " " })
                 .then(file.row(index, is_narrow))

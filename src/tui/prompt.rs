@@ -30,6 +30,8 @@ pub enum Purpose {
     Filter {
         earlier: String,
     },
+    /// The classes that it matches are listed as it is typed.
+    Find,
     /// For the program to read later.
     Input,
     /// For the program, which is waiting for it.
@@ -103,6 +105,7 @@ impl Prompt {
                 Tone::Faint,
                 "Type part of a class's name, or a pattern such as com.acme.*. Enter alone shows all again.",
             ),
+            Purpose::Find => return None,
             Purpose::Input => Row::of(Tone::Faint, "Enter gives the program the line, and Ctrl-D ends its input."),
             Purpose::Answer => Row::of(Tone::Strong, "The program is waiting for input. ")
                 .and(Tone::Faint, "Enter gives it the line, Ctrl-D ends its input, and Esc pauses."),
@@ -113,6 +116,7 @@ impl Prompt {
         let label = match self.purpose {
             Purpose::Command => ":",
             Purpose::Filter { .. } => "/",
+            Purpose::Find => "find> ",
             Purpose::Input | Purpose::Answer => "input> ",
         };
         draw_input(label, &self.input, area, theme, frame);

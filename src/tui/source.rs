@@ -1,5 +1,6 @@
 //! Source files, highlighted.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use synoptic::{Highlighter, TokOpt};
@@ -19,7 +20,8 @@ pub struct SourceFiles {
 
 pub struct SourceFile {
     lines: Vec<String>,
-    highlighter: Option<Highlighter>,
+    /// With how many of the lines it has been given. It is given no more than are looked at.
+    highlighter: Option<RefCell<(Highlighter, usize)>>,
 }
 
 impl SourceFiles {
@@ -30,8 +32,13 @@ impl SourceFiles {
     /// The class may be only a name as yet.
     pub fn get(&mut self, vm: &Vm, name: Ustr, class: Option<ClassId>, path: &str) -> Option<&SourceFile> {
         let read = || {
-            let text =
-                class.map_or_else(|| self.sources.of_name(&name), |id| self.sources.of_class(&vm.classes[id]))?;
+            let text = match class {
+                Some(id) => self.sources.of_class(vm, &vm.classes[id]),
+                None => self
+                    .sources
+                    .of_name(&name)
+                    .or_else(|| name.starts_with("java/").then(|| self.sources.of_jdk(vm, Some("java.base"), path))?),
+            }?;
             Some(SourceFile::new(path, &text))
         };
         self.read.entry((name, class)).or_insert_with(read).as_ref()
@@ -41,8 +48,8 @@ impl SourceFiles {
 impl SourceFile {
     pub fn new(path: &str, text: &str) -> SourceFile {
         let lines = Vec::from_iter(text.lines().map(str::to_owned));
-        let mut highlighter = synoptic::from_extension(path.rsplit('.').next().unwrap_or_default(), TAB_WIDTH);
-        highlighter.iter_mut().for_each(|highlighter| highlighter.run(&lines));
+        let highlighter =
+            synoptic::from_extension(path.rsplit('.').next().unwrap_or_default(), TAB_WIDTH).map(|it| (it, 0).into());
         SourceFile { lines, highlighter }
     }
 
@@ -54,7 +61,12 @@ impl SourceFile {
     pub fn row(&self, index: usize, is_narrow: bool) -> Row {
         let line = &self.lines[index];
         let plain = || vec![TokOpt::None(line.clone())];
-        let mut tokens = self.highlighter.as_ref().map_or_else(plain, |highlighter| highlighter.line(index, line));
+        let mut tokens = self.highlighter.as_ref().map_or_else(plain, |state| {
+            let (highlighter, given) = &mut *state.borrow_mut();
+            self.lines[..=index].iter().skip(*given).for_each(|line| highlighter.append(line));
+            *given = (index + 1).max(*given);
+            highlighter.line(index, line)
+        });
         if let Some(first) = tokens.first_mut().map(TokOpt::text_mut).filter(|_| is_narrow) {
             first.drain(..(first.len() - first.trim_start_matches(' ').len()) / 2);
         }

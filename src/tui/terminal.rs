@@ -78,6 +78,11 @@ impl Terminal {
         self.repaint()
     }
 
+    /// By OSC 52, which also works over SSH.
+    pub fn copy(&mut self, text: &str) -> io::Result<()> {
+        execute!(io::stdout(), crossterm::clipboard::CopyToClipboard::to_clipboard_from(text))
+    }
+
     pub fn repaint(&mut self) -> io::Result<()> {
         let area = self.screen.size()?.into();
         self.screen.resize(area)

@@ -83,6 +83,15 @@ impl Vm {
         )
     }
 
+    /// The object at the end of a path of fields that the JDK declares.
+    pub fn jdk_field(&self, object: Ref, path: &[&str]) -> Option<Ref> {
+        path.iter().try_fold(object, |object, name| {
+            let field = self.field_named(self.class_of(object.non_null()?), name)?;
+            let is_it = field.kind == Kind::Reference && !self.classes[field.class].is_application;
+            is_it.then(|| self.heap.get::<Ref>(object, field.offset).non_null())?
+        })
+    }
+
     /// `None` if the object is no array.
     pub fn array_values(&self, array: Ref) -> Option<impl ExactSizeIterator<Item = Value>> {
         let kind = self.classes[self.class_of(array)].element_kind()?;

@@ -18,6 +18,9 @@ pub struct Pty {
     master: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
     output: Receiver<Vec<u8>>,
+    /// The start of a frame.
+    unread: Vec<u8>,
+    received: Vec<u8>,
     first_modes: String,
 }
 
@@ -44,7 +47,16 @@ impl Pty {
             {}
         });
         let (parser, keyboard) = (vt100::Parser::new(side(rows), side(cols), 0), pair.master.take_writer().unwrap());
-        Pty { parser, child, master: pair.master, keyboard, output, first_modes }
+        Pty {
+            parser,
+            child,
+            master: pair.master,
+            keyboard,
+            output,
+            unread: Vec::new(),
+            received: Vec::new(),
+            first_modes,
+        }
     }
 
     pub fn screen(&self) -> &vt100::Screen {
@@ -53,6 +65,10 @@ impl Pty {
 
     pub fn text(&self) -> String {
         Vec::from_iter(self.screen().rows(0, self.screen().size().1.get())).join("\n")
+    }
+
+    pub fn has_received(&self, text: &str) -> bool {
+        String::from_utf8_lossy(&self.received).contains(text)
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Pty {
@@ -71,22 +87,29 @@ impl Pty {
         self.until(&format!("no {unwanted}"), |text| !text.contains(unwanted))
     }
 
+    /// Waits until the screen has been drawn once more.
+    pub fn next_frame(&mut self) -> &mut Pty {
+        let looks = std::cell::Cell::new(0);
+        self.until("a frame", |_| looks.replace(looks.get() + 1) > 0)
+    }
+
     #[track_caller]
     fn until(&mut self, what: &str, is_so: impl Fn(&str) -> bool) -> &mut Pty {
         let deadline = Instant::now() + PATIENCE;
         // The cursor is hidden or shown at the end of each frame, and nowhere else.
-        let mut frame = Vec::new();
         while !is_so(&self.text()) {
-            match self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-                Ok(bytes) => frame.extend(bytes),
-                Err(_) => panic!("expected {what:?} on this screen:\n{}", self.text()),
-            }
-            if let Some(end) = frame.windows(5).rposition(|bytes| bytes == b"\x1B[?25") {
-                let rest = frame.split_off(end);
-                self.parser.process(&std::mem::replace(&mut frame, rest));
-            }
+            let end = loop {
+                if let Some(start) = self.unread.windows(6).rposition(|bytes| bytes.starts_with(b"\x1B[?25")) {
+                    break start + 6;
+                }
+                match self.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                    Ok(bytes) => self.unread.extend(bytes),
+                    Err(_) => panic!("expected {what:?} on this screen:\n{}", self.text()),
+                }
+            };
+            self.parser.process(&self.unread[..end]);
+            self.received.extend(self.unread.drain(..end));
         }
-        self.parser.process(&frame);
         self
     }
 
@@ -113,6 +136,7 @@ impl Pty {
     /// Waits for the process to end, and checks that it has left the terminal as it found it.
     #[track_caller]
     pub fn ends_cleanly(&mut self) -> ExitStatus {
+        self.parser.process(&std::mem::take(&mut self.unread));
         loop {
             match self.output.recv_timeout(PATIENCE) {
                 Ok(bytes) => self.parser.process(&bytes),
@@ -130,7 +154,8 @@ impl Pty {
     /// The screen without what depends on the JDK. Each pane's part of a line keeps its width.
     pub fn masked(&self) -> String {
         let masks = [
-            (r" +(\S+ · JDK) \d+(.* event) \d+", " $1 N$2 N"),
+            (r"Threads +(\S+ · JDK) \d+(.* event) \d+", "Threads $1 N$2 N"),
+            (r"Threads +event \d+", "Threads event N"),
             (r"^(.) *\d{3,5} (·|[a-z]+ )", "$1  seq $2"),
             (r"\d+ unl.*", "N unlisted"),
             (r"\b(platform|ext)\b", "ext"),

@@ -1,49 +1,128 @@
 //! What the method area holds for one class.
 
-use super::{class_row, indented};
-use crate::classfile::descriptor;
-use crate::debugger::{Listing, Row, Session, Tone};
+use super::{class_row, fact};
+use crate::classfile::descriptor::{self, Kind};
+use crate::debugger::{Folds, Link, Listing, Row, Session, Tone};
+use crate::report::search_path::{self, Location};
 use crate::report::words;
 use crate::vm::class::State;
-use crate::vm::event::Detail;
+use crate::vm::event::{Detail, Event};
 use crate::vm::ids::{ClassId, FieldId, MethodId};
+use crate::vm::init::Step;
+use crate::vm::inspect::Value;
+use crate::vm::value::Slot;
 
 impl Session {
+    /// All but the pool and the tables.
     pub fn class(&self, id: ClassId) -> Vec<Row> {
+        let (heading, folds) = (|text: &str| Row::of(Tone::Strong, text), Folds::default());
+        [
+            self.class_facts(id),
+            vec![heading("Statics")],
+            self.statics(id, &folds).rows(),
+            self.layout(id),
+            self.class_history(id),
+        ]
+        .concat()
+    }
+
+    pub fn class_facts(&self, id: ClassId) -> Vec<Row> {
         let (vm, class) = (&self.vm, &self.vm.classes[id]);
-        let list = |ids: &[ClassId]| Vec::from_iter(ids.iter().map(|&id| words::class(vm, id))).join(", ");
-        let facts = [
-            ("loader", words::loader(vm, class.loader)),
-            ("module", vm.modules[class.module].name.map_or("unnamed".to_owned(), |name| name.to_string())),
-            ("source", class.source.to_string()),
-            ("extends", list(class.superclass.as_slice())),
-            ("implements", list(&class.interfaces)),
+        let plain = |text: String| Row::of(Tone::Plain, text);
+        let other = |id: ClassId| Row::of(Tone::Class, words::class(vm, id)).to(Link::Class(id));
+        let mut rows = vec![
+            class_row(vm, id),
+            fact("source", Row::of(Tone::String, Location::parse(&class.source).to_string())),
+            fact("loader", Row::of(Tone::Loader, words::loader(vm, class.loader)).to(Link::Loader(class.loader))),
         ];
-        let facts = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
-        let mut rows = vec![class_row(vm, id)];
-        rows.extend(facts.map(|(name, fact)| Row::of(Tone::Faint, format!("  {name:<11}")).and(Tone::Plain, fact)));
-        rows.push(Row::of(Tone::Strong, "Statics"));
-        rows.extend(self.statics(id).rows().into_iter().map(indented));
-        rows.push(Row::of(Tone::Strong, "History"));
-        rows.extend(self.timeline.history(id).map(|event| self.event_row(event, 0)));
+        rows.extend(self.timeline.history(id).filter_map(|event| {
+            let name = match event.detail {
+                Detail::Load { .. } => "loaded",
+                Detail::Init(Step::Claim) => "init",
+                _ => return None,
+            };
+            Some(fact(name, plain(words::because(vm, event.cause))).to(Link::Event(Box::new(*event))))
+        }));
+        rows.push(fact(
+            "module",
+            plain(vm.modules[class.module].name.map_or("unnamed".to_owned(), |name| name.to_string())),
+        ));
+        rows.extend(class.superclass.map(|id| fact("extends", other(id))));
+        rows.extend(class.interfaces.iter().map(|&id| fact("implements", other(id))));
+        rows.extend(class.host.map(|id| fact("host", other(id))));
+        if let Some(mirror) = class.mirror.non_null() {
+            let domain = vm.jdk_field(mirror, &["protectionDomain"]);
+            let url =
+                domain.and_then(|domain| search_path::url(vm, vm.jdk_field(domain, &["codesource", "location"])?));
+            let identity = |object| {
+                words::observed(
+                    vm,
+                    vm.observe(Value { kind: Kind::Reference, slot: Slot::from(object) }),
+                    Kind::Reference,
+                )
+            };
+            rows.push(fact("mirror", Row::of(Tone::Value, identity(mirror))));
+            let domain = domain.map_or(plain("none".to_owned()), |domain| Row::of(Tone::Value, identity(domain)));
+            rows.push(fact("domain", domain.and(Tone::Plain, url.map_or_default(|url| format!(" for {url}")))));
+        }
+        let file = &class.file;
+        rows.push(fact(
+            "file",
+            plain(format!("version {}.{}, {} bytes", file.major_version, file.minor_version, file.bytes.len())),
+        ));
         rows
     }
 
-    pub fn statics(&self, class: ClassId) -> Listing<'_> {
-        let vm = &self.vm;
-        let fields = Vec::from_iter(vm.classes[class].fields().filter(|&id| vm.fields[id].is_static()));
-        let current = self.event().and_then(|event| match event.detail {
-            Detail::Read { field, .. } | Detail::Write { field, .. } => fields.iter().position(|&id| id == field),
-            _ => None,
-        });
-        Listing::of(fields, |&id| self.static_row(id)).at(current).or("It has no static fields.")
+    pub fn class_history(&self, id: ClassId) -> Vec<Row> {
+        let row = |event: &Event| {
+            if event.seq <= self.seq() { self.event_row(event, 0) } else { self.event_row(event, 0).faint() }
+        };
+        [Row::of(Tone::Strong, "History")].into_iter().chain(self.timeline.whole_history(id).map(row)).collect()
+    }
+
+    /// Of an instance, in this VM.
+    pub fn layout(&self, id: ClassId) -> Vec<Row> {
+        let (vm, class) = (&self.vm, &self.vm.classes[id]);
+        if class.is_interface() {
+            return Vec::new();
+        }
+        let fields =
+            class.ancestors.iter().flat_map(|&ancestor| vm.classes[ancestor].fields()).map(|field| &vm.fields[field]);
+        let mut fields = Vec::from_iter(fields.filter(|field| !field.is_static()));
+        fields.sort_by_key(|field| field.offset);
+        let mut rows = vec![
+            Row::of(Tone::Strong, "An instance").and(Tone::Faint, format!(" ({} bytes)", class.instance_size)),
+            Row::of(Tone::Faint, "   +0 its class, and its lock word"),
+        ];
+        rows.extend(fields.into_iter().map(|field| {
+            let owner =
+                if field.class == id { String::new() } else { format!("  from {}", words::class(vm, field.class)) };
+            Row::of(Tone::Faint, format!("{:>5} {} ", format!("+{}", field.offset), simple_type(&field.descriptor)))
+                .and(Tone::Plain, field.name.as_str())
+                .and(Tone::Faint, owner)
+                .to(Link::Class(field.class))
+        }));
+        rows
+    }
+
+    pub fn statics(&self, class: ClassId, folds: &Folds) -> Listing<'_> {
+        let (vm, mut rows, mut current) = (&self.vm, Vec::new(), None);
+        for id in vm.classes[class].fields().filter(|&id| vm.fields[id].is_static()) {
+            if let Some(Detail::Read { field, .. } | Detail::Write { field, .. }) =
+                self.event().map(|event| event.detail)
+                && field == id
+            {
+                current = Some(rows.len());
+            }
+            rows.extend(self.unfolded(self.static_row(id).to(Link::Field(id)), vm.static_value(id), id, folds));
+        }
+        Listing::from(rows).at(current).or("  It has no static fields.")
     }
 
     fn static_row(&self, id: FieldId) -> Row {
         let (vm, field) = (&self.vm, &self.vm.fields[id]);
         let class = &vm.classes[field.class];
-        let source_form = descriptor::source_form(&field.descriptor);
-        let declaration = Row::of(Tone::Faint, format!("{} ", source_form.rsplit('.').next().unwrap_or_default()));
+        let declaration = Row::of(Tone::Faint, simple_type(&field.descriptor) + " ");
         let member = field.index.and_then(|index| class.file.fields.get(usize::from(index)));
         let is_constant =
             member.is_some_and(|member| class.file.attribute(member.attributes, "ConstantValue").is_some());
@@ -59,7 +138,7 @@ impl Session {
         declaration.then(self.assignment(&field.name, vm.static_value(id))).and(tone, remark)
     }
 
-    pub(in crate::debugger) fn tables(&self, id: ClassId) -> Vec<Row> {
+    pub fn tables(&self, id: ClassId) -> Vec<Row> {
         let (vm, class) = (&self.vm, &self.vm.classes[id]);
         if !class.is_linked() {
             return Listing::remark(format!("{} has no tables until it is linked.", words::class(vm, id))).rows();
@@ -68,6 +147,7 @@ impl Session {
             Row::of(Tone::Faint, format!("{slot:>4} "))
                 .and(Tone::Class, words::class(vm, vm.methods[method].class))
                 .and(Tone::Method, format!(".{}", words::signature(vm, method)))
+                .to(Link::Class(vm.methods[method].class))
         };
         let inherited = class.superclass.map_or(&[][..], |superclass| &vm.classes[superclass].vtable);
         let mut rows = vec![Row::of(Tone::Strong, format!("vtable of {}", words::class(vm, id)))];
@@ -91,4 +171,8 @@ impl Session {
         }
         rows
     }
+}
+
+fn simple_type(descriptor: &str) -> String {
+    descriptor::source_form(descriptor).rsplit('.').next().unwrap_or_default().to_owned()
 }

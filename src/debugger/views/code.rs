@@ -1,8 +1,8 @@
 //! A method's bytecode, and the live constant pool that it refers to.
 
-use crate::classfile::instruction::{Instruction, Operation};
-use crate::classfile::{Constant, PoolIndex};
-use crate::debugger::{Link, Listing, Row, Session, Tone};
+use crate::classfile::Constant;
+use crate::classfile::instruction::Instruction;
+use crate::debugger::{Link, Listing, Moment, Row, Session, Tone};
 use crate::explorer::disassemble;
 use crate::report::words;
 use crate::vm::event::Site;
@@ -45,8 +45,9 @@ impl Session {
             Some((index, kind))
         }));
         let site = self.java_frame().map(|(_, site)| site).filter(|site| vm.methods[site.method].class == class);
-        let used =
-            site.and_then(|site| operand(Instruction::decode(vm.code(site.method)?.bytes, site.offset.into()).ok()?));
+        let used = site.and_then(|site| {
+            Instruction::decode(vm.code(site.method)?.bytes, site.offset.into()).ok()?.operation.pool_index()
+        });
         let current = entries.iter().position(|(index, _)| Some(*index) == used);
         Listing::of(entries, move |&(index, kind)| {
             let entry = vm.entry(class, index);
@@ -57,7 +58,14 @@ impl Session {
                 _ => None,
             };
             let (sign, tone, outcome) = match (entry, target) {
-                (_, Some(id)) => ("✓", Tone::Done, format!("→ {}", words::loader(vm, vm.classes[id].loader))),
+                (_, Some(id)) => {
+                    // A member may be declared further up than the entry says.
+                    let named = file.pool.member(index).ok().filter(|member| {
+                        file.pool.class_name(member.class).is_ok_and(|named| named != *vm.classes[id].name)
+                    });
+                    let owner = named.map_or_default(|_| format!("{} of ", words::class(vm, id)));
+                    ("✓", Tone::Done, format!("→ {owner}{}", words::loader(vm, vm.classes[id].loader)))
+                }
                 (Entry::Unresolved, _) if kind == "indy" => (" ", Tone::Faint, "linked at each call site".to_owned()),
                 (Entry::Unresolved, _) => ("·", Tone::Faint, "unresolved".to_owned()),
                 (Entry::Failed(error), _) => ("✗", Tone::Failed, words::class(vm, vm.class_of(error))),
@@ -68,18 +76,14 @@ impl Session {
                 .and(Tone::Faint, format!("{:>5} {kind:<6} ", index.to_string()))
                 .and(if entry == Entry::Unresolved { Tone::Faint } else { Tone::Plain }, brief)
                 .and(tone, format!("  {outcome}"));
-            target.into_iter().map(Link::Class).fold(row, Row::to)
+            let row = target.into_iter().map(Link::Class).fold(row, Row::to);
+            match vm.classes[class].resolutions.iter().rfind(|it| it.index == index) {
+                Some(&when) => row
+                    .and(Tone::Faint, format!("  after event {}", when.seq))
+                    .happening(Moment::of_resolution(class, when), None),
+                None => row,
+            }
         })
         .at(current)
-    }
-}
-
-fn operand(instruction: Instruction) -> Option<PoolIndex> {
-    use Operation::*;
-    match instruction.operation {
-        Ldc(index) | Ldc2(index) | Invoke(_, index) | CheckCast(index) | InstanceOf(index) => Some(index),
-        GetStatic(index) | PutStatic(index) | GetField(index) | PutField(index) => Some(index),
-        New(index) | NewReferenceArray(index) | NewMultiArray(index, _) => Some(index),
-        _ => None,
     }
 }

@@ -11,18 +11,25 @@ use crate::vm::ids::ThreadId;
 const DEEPEST_INDENT: usize = 8;
 
 impl Session {
+    /// Those that are still to come are faint. A line stands for now if that is between events.
     pub fn events(&self) -> Listing<'_> {
-        let count = self.timeline.shown_count();
-        let current = count.checked_sub(1).filter(|&last| Some(self.timeline.shown(last).0) == self.event());
-        Listing::new(count, |index| {
-            let (event, indent) = self.timeline.shown(index);
-            self.event_row(event, indent)
+        let (past, count) = self.timeline.shown_counts();
+        let current = past.checked_sub(1).filter(|&last| Some(self.timeline.shown(last)) == self.event());
+        let line = (current.is_none() && past < count).then_some(past);
+        Listing::new(count + usize::from(line.is_some()), move |index| match index {
+            _ if Some(index) == line => Row::of(Tone::Busy, "───── now ─────"),
+            _ if index < past => self.shown_row(index),
+            _ => self.shown_row(index - usize::from(line.is_some())).faint(),
         })
-        .at(current)
+        .at(current.or(line))
+    }
+
+    fn shown_row(&self, index: usize) -> Row {
+        self.event_row(self.timeline.shown(index), self.timeline.indent(self.latest(), index))
     }
 
     pub(super) fn event_row(&self, event: &Event, indent: usize) -> Row {
-        let story::Line { kind, class, text } = story::line(&self.vm, event);
+        let story::Line { kind, class, text } = story::line(self.latest(), event);
         let seq = if Kinds::LIFE_CYCLE.contains(event.detail.kind()) { event.seq.to_string() } else { String::new() };
         let guides = match indent {
             0..=DEEPEST_INDENT => "· ".repeat(indent),
@@ -36,7 +43,8 @@ impl Session {
             Detail::Read { .. } | Detail::Write { .. } => Tone::Value,
             _ => Tone::Plain,
         };
-        let thread = (event.thread != ThreadId::MAIN).then(|| format!("[{}] ", words::thread(&self.vm, event.thread)));
+        let thread =
+            (event.thread != ThreadId::MAIN).then(|| format!("[{}] ", words::thread(self.latest(), event.thread)));
         Row::of(Tone::Faint, format!("{seq:>5} {guides}{}", thread.unwrap_or_default()))
             .and(tone, format!("{kind:<7} "))
             .and(Tone::Class, class)
@@ -46,17 +54,10 @@ impl Session {
 
     /// All that is known of an event.
     pub fn event_details(&self, event: &Event) -> Vec<Row> {
-        let vm = &self.vm;
+        let vm = self.latest();
         let mut rows = vec![self.sentence(event), Row::default()];
         if let Detail::Request { answer: Some(answer), .. } = event.detail {
-            rows.extend(vm.events.places(answer).iter().map(|place| {
-                let (tone, outcome) = match place.found {
-                    true => (Tone::Done, "found in "),
-                    false if place.is_skipped => (Tone::Faint, "skipped, by the meta-index: "),
-                    false => (Tone::Faint, "not in "),
-                };
-                Row::of(tone, outcome).and(Tone::Plain, place.location.as_str())
-            }));
+            rows.extend(vm.events.places(answer).iter().map(super::requests::place_row));
         }
         if let (Detail::Load { .. }, Some(class)) = (event.detail, event.class) {
             rows.push(Row::of(Tone::Plain, format!("from {}", vm.classes[class].source)));
@@ -64,7 +65,7 @@ impl Session {
         rows.push(Row::of(Tone::Strong, format!("on thread {}", words::thread(vm, event.thread))));
         let sites = vm.events.stack(event.stack).chain(event.cause.site.filter(|_| event.stack.is_none()));
         rows.extend(sites.map(|site| {
-            let tone = if self.shows(site.method) { Tone::Method } else { Tone::Faint };
+            let tone = if self.filter().shows_frames_of(vm, site.method) { Tone::Method } else { Tone::Faint };
             indented(Row::of(tone, format!("at {}", words::site(vm, site))))
         }));
         rows
@@ -72,13 +73,14 @@ impl Session {
 
     /// Where the last run has stopped, and the events that it was asked to go through.
     pub fn outcome(&self) -> Vec<Row> {
-        let events = self.events();
-        let passed = events.length - usize::from(events.current.is_some());
-        let earlier = self.events_passed.saturating_sub(usize::from(self.event.is_some()));
-        let mut rows = Vec::from_iter((passed.saturating_sub(earlier)..passed).filter_map(|index| events.get(index)));
+        let (past, _) = self.timeline.shown_counts();
+        let current = past.checked_sub(1).filter(|&last| Some(self.timeline.shown(last)) == self.event());
+        let passed = current.unwrap_or(past);
+        let earlier = self.events_passed.saturating_sub(usize::from(self.event().is_some()));
+        let mut rows = Vec::from_iter((passed.saturating_sub(earlier)..passed).map(|index| self.shown_row(index)));
         rows.extend(self.why_stopped());
-        rows.extend(match (events.current, &self.event) {
-            (Some(current), _) => events.get(current),
+        rows.extend(match (current, self.event()) {
+            (Some(current), _) => Some(self.shown_row(current)),
             (None, Some(event)) => Some(self.event_row(event, 0)),
             (None, None) => self.position(),
         });
@@ -92,11 +94,12 @@ impl Session {
     }
 
     fn why_stopped(&self) -> Option<Row> {
-        Some(match (self.reason, self.vm.end()) {
+        Some(match (self.at.reason, self.vm.end()) {
             (Reason::Breakpoint(number), _) => Row::of(Tone::Strong, format!("Breakpoint {number}.")),
+            (Reason::Beginning, _) => Row::of(Tone::Strong, "There is nothing earlier to stop at."),
             (Reason::Interrupted, _) => Row::of(Tone::Strong, "Paused."),
             (Reason::Deadlock, _) => {
-                let waits = Vec::from_iter(self.deadlock.iter().map(|wait| wait.describe(&self.vm)));
+                let waits = Vec::from_iter(self.at.deadlock.iter().map(|wait| wait.describe(&self.vm)));
                 Row::of(Tone::Failed, "Deadlock: ").and(Tone::Plain, waits.join("; ") + ".")
             }
             (Reason::Ended, Some(End::Exited(code))) => {
@@ -109,7 +112,7 @@ impl Session {
     }
 
     fn sentence(&self, event: &Event) -> Row {
-        let story::Line { kind, class, text } = story::line(&self.vm, event);
+        let story::Line { kind, class, text } = story::line(self.latest(), event);
         let lead = Row::of(Tone::Strong, format!("{kind} ")).and(Tone::Class, class);
         match event.detail {
             Detail::Init(step) => {

@@ -1,13 +1,13 @@
-//! Threads, their frames, and what the frames hold.
+//! A thread's frames, and what they hold.
 
 use crate::classfile::descriptor::Kind;
-use crate::debugger::{Error, Link, Listing, Reason, Row, Session, Tone, counted};
+use crate::debugger::{Error, Folds, Link, Listing, Reason, Row, Session, Tone, counted};
 use crate::report::words;
 use crate::vm::event::{Detail, Event, Site};
 use crate::vm::ids::{LoaderId, MethodId, ThreadId};
 use crate::vm::inspect::{StackEntry, Value};
 use crate::vm::procedure::Activity;
-use crate::vm::threads::{Blocker, Status};
+use crate::vm::threads::Status;
 
 enum Item {
     /// `index` counts all frames from the outermost, and `number` those shown from the innermost.
@@ -24,16 +24,15 @@ enum Item {
 impl Session {
     /// Whether the method's frames are shown, and stepped through.
     pub(in crate::debugger) fn shows(&self, method: MethodId) -> bool {
-        let class = self.vm.owner(method);
-        self.filter().all || (class.is_application && !class.is_hidden())
+        self.filter().shows_frames_of(&self.vm, method)
     }
 
     /// Outermost first. A read or a write is reported when it is done, and the frame is then shown as still at it.
     fn stack(&self) -> Vec<StackEntry> {
-        let mut stack = self.vm.stack(self.thread);
+        let mut stack = self.vm.stack(self.at.thread);
         if let Some(&Event { detail: Detail::Read { .. } | Detail::Write { .. }, cause, thread, .. }) = self.event()
             && let (Some(StackEntry::Java(top)), Some(site)) = (stack.last_mut(), cause.site)
-            && (thread, site.method) == (self.thread, top.method)
+            && (thread, site.method) == (self.at.thread, top.method)
         {
             *top = site;
         }
@@ -44,22 +43,22 @@ impl Session {
     pub fn java_frame(&self) -> Option<(usize, Site)> {
         let mut stack = self.stack().into_iter().enumerate().rev();
         stack.find_map(|(index, entry)| match entry {
-            StackEntry::Java(site) if self.shows(site.method) && self.frame.is_none_or(|frame| index <= frame) => {
+            StackEntry::Java(site) if self.shows(site.method) && self.at.frame.is_none_or(|frame| index <= frame) => {
                 Some((index, site))
             }
             _ => None,
         })
     }
 
-    /// Innermost first.
-    pub fn frames(&self, with_values: bool) -> Listing<'_> {
+    /// Innermost first. With folds, the values of the one that is looked at are there too.
+    pub fn frames(&self, folds: Option<&Folds>) -> Listing<'_> {
         let mut items = self.items();
         let chosen = self.java_frame();
         let is_chosen =
             |item: &Item| matches!(item, Item::Frame { index, .. } if Some(*index) == chosen.map(|frame| frame.0));
         let current = items.iter().position(is_chosen);
-        if let (Some(position), Some((index, site)), true) = (current, chosen, with_values) {
-            items.splice(position + 1..position + 1, self.values(index, site).into_iter().map(Item::Value));
+        if let (Some(position), Some((index, site)), Some(folds)) = (current, chosen, folds) {
+            items.splice(position + 1..position + 1, self.values(index, site, folds).into_iter().map(Item::Value));
         }
         Listing::of(items, |item| self.item_row(item)).at(current).or("The thread has ended.")
     }
@@ -71,66 +70,29 @@ impl Session {
         });
         let (index, row) =
             found.ok_or_else(|| Error::Missing(format!("there is no frame {wanted}; see `backtrace`")))?;
-        self.frame = Some(index);
+        self.at.frame = Some(index);
         Ok(row)
     }
 
     pub(in crate::debugger) fn locals(&self) -> Result<Vec<Row>, Error> {
         let none = || Error::Missing("the thread is in no Java method that is shown".to_owned());
         let (index, site) = self.java_frame().ok_or_else(none)?;
-        Ok(Listing::from(self.values(index, site)).or("The frame holds nothing.").rows())
+        Ok(Listing::from(self.values(index, site, &Folds::default())).or("The frame holds nothing.").rows())
     }
 
     /// `Main.main line 14, before 16: new #23 Main$Derived`.
     pub(super) fn position(&self) -> Option<Row> {
-        if self.reason == Reason::Ended {
+        if self.at.reason == Reason::Ended {
             return None;
         }
-        let thread = format!("Thread {} is {}", words::thread(&self.vm, self.thread), self.status(self.thread));
+        let thread = format!("Thread {} is {}", words::thread(&self.vm, self.at.thread), self.status(self.at.thread));
         let Some((_, site)) = self.java_frame() else { return Some(Row::of(Tone::Plain, thread + ", in the JDK.")) };
-        let is_usual = self.thread == ThreadId::MAIN && self.vm.threads[self.thread].status == Status::Running;
+        let is_usual = self.at.thread == ThreadId::MAIN && self.vm.threads[self.at.thread].status == Status::Running;
         let code = self.bytecode(site);
         let lead = Row::of(Tone::Plain, if is_usual { "At ".to_owned() } else { thread + " at " });
         let instruction = code.current.and_then(|current| code.get(current)).unwrap_or_default().to_string();
         let instruction = Vec::from_iter(instruction.split_whitespace()).join(" ");
         Some(lead.and(Tone::Method, words::site(&self.vm, site)).and(Tone::Faint, format!("  {instruction}")))
-    }
-
-    pub(in crate::debugger) fn threads(&self) -> Vec<Row> {
-        let rows = self.vm.live_threads().map(|id| {
-            let site = self.vm.sites_of(id).find(|site| self.shows(site.method));
-            let daemon = if self.vm.threads[id].is_daemon { " (daemon)" } else { "" };
-            Row::of(Tone::Faint, format!("{} {:>2} ", if id == self.thread { "*" } else { " " }, id.raw()))
-                .and(Tone::Strong, words::thread(&self.vm, id))
-                .and(Tone::Plain, format!("{daemon}: {}", self.status(id)))
-                .and(Tone::Method, site.map_or_default(|site| format!(" at {}", words::site(&self.vm, site))))
-        });
-        rows.collect()
-    }
-
-    fn status(&self, thread: ThreadId) -> String {
-        let vm = &self.vm;
-        let class_of = |object| words::class(vm, vm.class_of(object));
-        match vm.threads[thread].status {
-            Status::Running => "running".to_owned(),
-            Status::Ready => "ready to run".to_owned(),
-            Status::Ended => "finished".to_owned(),
-            Status::Blocked { blocker, .. } => match blocker {
-                Blocker::Monitor(object) => format!("waiting for the monitor of a {}", class_of(object)),
-                Blocker::Notification(object) => format!("in wait() on a {}", class_of(object)),
-                Blocker::Init(class) => format!("waiting at step 2 for {}", words::class(vm, class)),
-                Blocker::Sleep => "asleep".to_owned(),
-                Blocker::Park | Blocker::Unmounted(_) => "parked".to_owned(),
-                Blocker::Carrying(_) => "carrying a virtual thread".to_owned(),
-                Blocker::Fibers => "waiting for virtual threads".to_owned(),
-                Blocker::References => "waiting for the collector".to_owned(),
-                Blocker::Input => "waiting for input".to_owned(),
-                Blocker::Descriptor => "waiting for a socket, a pipe or a process".to_owned(),
-                Blocker::OtherThreads => "waiting for the other threads to end".to_owned(),
-                Blocker::Suspended => "suspended".to_owned(),
-                Blocker::Held => "held by --hold".to_owned(),
-            },
-        }
     }
 
     fn items(&self) -> Vec<Item> {
@@ -176,18 +138,21 @@ impl Session {
                 Row::of(Tone::Faint, format!("#{number} ")).and(tone, text).to(Link::Frame(number))
             }
             Item::Hidden(count) => Row::of(Tone::Faint, format!("   {}", counted(count, "JDK frame"))),
-            Item::Value(ref row) => Row::of(Tone::Plain, "     ").then(row.clone()),
+            Item::Value(ref row) => Row::of(Tone::Plain, "   ").then(row.clone()),
         }
     }
 
     /// The locals, and then the operand stack.
-    fn values(&self, index: usize, site: Site) -> Vec<Row> {
+    fn values(&self, index: usize, site: Site, folds: &Folds) -> Vec<Row> {
         let locals = self.named_locals(index, site).into_iter();
-        let mut rows = Vec::from_iter(locals.map(|(name, value)| self.assignment(&name, value)));
-        let operands = self.vm.frame_values(self.thread, index).map_or_default(|values| values.operands);
+        let mut rows =
+            Vec::from_iter(locals.flat_map(|(name, value)| {
+                self.unfolded(self.assignment(&name, value), value, (site.method, name), folds)
+            }));
+        let operands = self.vm.frame_values(self.at.thread, index).map_or_default(|values| values.operands);
         if !operands.is_empty() {
             let operands = Vec::from_iter(operands.into_iter().map(|operand| words::value(&self.vm, operand)));
-            rows.push(Row::of(Tone::Faint, "operand stack: ").and(Tone::Value, operands.join(", ")));
+            rows.push(Row::of(Tone::Faint, "  operand stack: ").and(Tone::Value, operands.join(", ")));
         }
         rows
     }
@@ -196,7 +161,7 @@ impl Session {
     pub(super) fn named_locals(&self, index: usize, site: Site) -> Vec<(String, Value)> {
         let (vm, file) = (&self.vm, &self.vm.owner(site.method).file);
         let table = vm.code(site.method).and_then(|code| file.local_variables(&code).ok()).unwrap_or_default();
-        let slots = vm.frame_values(self.thread, index).map_or_default(|values| values.locals);
+        let slots = vm.frame_values(self.at.thread, index).map_or_default(|values| values.locals);
         let named = slots.into_iter().enumerate().filter_map(|(slot, value)| {
             let value = value?;
             if table.is_empty() {
@@ -212,9 +177,5 @@ impl Session {
             Some((file.pool.utf8(local.name).ok()?.into_owned(), Value { kind, ..value }))
         });
         named.collect()
-    }
-
-    pub(super) fn assignment(&self, name: &str, value: Value) -> Row {
-        Row::of(Tone::Plain, format!("{name} = ")).and(Tone::Value, words::value(&self.vm, value))
     }
 }

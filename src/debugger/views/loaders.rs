@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 
 use super::class_row;
-use crate::debugger::{Link, Listing, Row, Session, Tone, names, patterns};
+use crate::debugger::{Branch, Folds, Link, Listing, Row, Session, Tone, names, patterns};
 use crate::report::{Pattern, words};
 use crate::vm::class::Shape;
 use crate::vm::event::Detail;
@@ -18,7 +18,38 @@ enum Node {
 
 impl Session {
     /// A folded loader shows its children, but not its classes.
-    pub fn loaders(&self, is_folded: impl Fn(LoaderId) -> bool) -> Listing<'_> {
+    pub fn loaders(&self, folds: &Folds) -> Listing<'_> {
+        let wanted = match self.event() {
+            Some(event) if matches!(event.detail, Detail::Request { .. } | Detail::Loader { .. }) => {
+                Some(Node::Loader(event.loader))
+            }
+            _ => self.subject().map(Node::Class),
+        };
+        self.tree(wanted, |id| !folds.is_open(Branch::Loader(id)), |id, is_folded| self.loader_row(id, is_folded))
+    }
+
+    /// Without classes, and with how far the latest request has got.
+    pub fn hierarchy(&self, current: Option<LoaderId>) -> Listing<'_> {
+        let (vm, journey) = (&self.vm, self.latest_journey());
+        self.tree(
+            Some(Node::Loader(current.unwrap_or_else(|| self.subject_loader()))),
+            |_| true,
+            move |id, _| {
+                let count =
+                    vm.loaders[id].defined.iter().filter(|&&class| vm.classes[class].shape == Shape::Instance).count();
+                self.loader_name(id)
+                    .and(Tone::Faint, format!(" {count}"))
+                    .then(journey.as_ref().map_or_default(|journey| self.journey_mark(journey, id)))
+            },
+        )
+    }
+
+    fn tree<'a>(
+        &'a self,
+        wanted: Option<Node>,
+        is_folded: impl Fn(LoaderId) -> bool,
+        loader_row: impl Fn(LoaderId, bool) -> Row + 'a,
+    ) -> Listing<'a> {
         let vm = &self.vm;
         let mut children: IndexVec<LoaderId, Vec<LoaderId>> = index_vec![Vec::new(); vm.loaders.len()];
         for (id, loader) in vm.loaders.iter_enumerated() {
@@ -41,16 +72,10 @@ impl Session {
                 waiting.push((child, format!("{inherited}{branch}"), format!("{inherited}{below}")));
             }
         }
-        let wanted = match self.event() {
-            Some(event) if matches!(event.detail, Detail::Request { .. } | Detail::Loader { .. }) => {
-                Some(Node::Loader(event.loader))
-            }
-            _ => self.subject().map(Node::Class),
-        };
         let current = nodes.iter().position(|(node, ..)| Some(*node) == wanted);
         Listing::of(nodes, move |&(node, guide, is_folded)| {
             Row::of(Tone::Faint, &guides[guide]).then(match node {
-                Node::Loader(id) => self.loader_row(id, is_folded),
+                Node::Loader(id) => loader_row(id, is_folded),
                 Node::Class(id) => class_row(vm, id),
             })
         })
@@ -67,9 +92,14 @@ impl Session {
             0 => String::new(),
             count => format!(" · {count} unlisted"),
         };
-        Row::of(Tone::Loader, words::loader(vm, id))
-            .and(Tone::Failed, if loader.is_collected() { " (collected)" } else { "" })
-            .and(Tone::Faint, format!("  {parent}{unlisted}"))
+        let mut row = self.loader_name(id).and(Tone::Faint, format!("  {parent}{unlisted}"));
+        row.branch = Some((Branch::Loader(id), !is_folded));
+        row
+    }
+
+    fn loader_name(&self, id: LoaderId) -> Row {
+        Row::of(Tone::Loader, words::loader(&self.vm, id))
+            .and(Tone::Failed, if self.vm.loaders[id].is_collected() { " (collected)" } else { "" })
             .to(Link::Loader(id))
     }
 

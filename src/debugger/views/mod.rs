@@ -1,13 +1,24 @@
 //! What can be looked at in a session, as rows. A command and a pane that show the same thing share its view.
 
+mod call;
 mod class;
 mod code;
 mod events;
 mod frames;
+mod loader;
 mod loaders;
+mod order;
 mod print;
+mod requests;
+mod search;
 mod steps;
+mod threads;
+mod values;
+mod which;
+mod why;
+mod why_not;
 
+pub use self::order::Sorting;
 use super::command::COMMANDS;
 use super::{Link, Row, Session, Tone};
 use crate::report::words;
@@ -19,7 +30,7 @@ use crate::vm::ids::ClassId;
 impl Session {
     /// The class that this moment is about: the event's, else the frame's.
     pub fn subject(&self) -> Option<ClassId> {
-        match &self.event {
+        match self.event() {
             Some(event) if event.detail.kind() != Kinds::LOADER => event.class,
             _ => self.java_frame().map(|(_, site)| self.vm.methods[site.method].class),
         }
@@ -29,7 +40,7 @@ impl Session {
 pub fn commands() -> Vec<Row> {
     let rows = COMMANDS.iter().flat_map(|syntax| {
         syntax.forms.iter().enumerate().map(|(index, (arguments, meaning))| {
-            Row::of(Tone::Faint, format!("{:<4}", if index == 0 { syntax.short } else { "" }))
+            Row::of(Tone::Faint, format!("{:<5}", if index == 0 { syntax.short } else { "" }))
                 .and(Tone::Key, syntax.name)
                 .and(Tone::Plain, format!(" {arguments:<width$} {meaning}", width = 27 - syntax.name.len()))
         })
@@ -66,4 +77,13 @@ fn class_row(vm: &Vm, id: ClassId) -> Row {
 
 fn indented(row: Row) -> Row {
     Row::of(Tone::Plain, "  ").then(row)
+}
+
+fn fact(name: &str, value: Row) -> Row {
+    Row::of(Tone::Faint, format!("  {name:<11}")).then(value)
+}
+
+/// Above the rows of [`Session::order`].
+pub fn order_heading() -> Row {
+    Row::of(Tone::Faint, "   total      own   class, and what asked for it")
 }

@@ -2,17 +2,14 @@
 
 use super::indented;
 use crate::classfile::descriptor::Kind;
-use crate::debugger::{Error, Row, Session, Tone, names};
+use crate::debugger::{Error, Row, Session, names};
 use crate::report::words;
 use crate::vm::ids::{ClassId, FieldId};
 use crate::vm::inspect::Value;
 
-const MOST_ELEMENTS: usize = 100;
-
 impl Session {
     /// The value, and what an object or an array holds.
     pub(in crate::debugger) fn print(&self, path: &str) -> Result<Vec<Row>, Error> {
-        let vm = &self.vm;
         let (mut value, mut rest) = self.root(path)?;
         while !rest.is_empty() {
             let (part, after) = rest.split_at(end_of_part(rest));
@@ -20,19 +17,8 @@ impl Session {
             rest = after;
         }
         let mut rows = vec![self.assignment(path, value)];
-        let is_told =
-            |object| vm.as_string(object).is_some() || vm.as_class(object).is_some() || vm.as_boxed(object).is_some();
-        let Some(object) = value.object().filter(|&object| !is_told(object)) else { return Ok(rows) };
-        if let Some(elements) = vm.array_values(object) {
-            let more = elements.len().saturating_sub(MOST_ELEMENTS);
-            let first = elements.take(MOST_ELEMENTS).enumerate();
-            rows.extend(first.map(|(index, element)| indented(self.assignment(&format!("[{index}]"), element))));
-            rows.extend((more > 0).then(|| indented(Row::of(Tone::Faint, format!("and {more} more")))));
-        } else {
-            rows.extend(
-                vm.instance_values(object).map(|(id, value)| indented(self.assignment(&vm.fields[id].name, value))),
-            );
-        }
+        let (parts, more) = self.parts(value);
+        rows.extend(parts.iter().map(|(name, part)| self.assignment(name, *part)).chain(more).map(indented));
         Ok(rows)
     }
 

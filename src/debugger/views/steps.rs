@@ -48,7 +48,7 @@ impl Session {
             }
             _ => None,
         };
-        std::iter::successors(Some(*event), waiting).map(|event| words::because(&self.vm, event.cause)).collect()
+        std::iter::successors(Some(*event), waiting).map(|event| words::because(self.latest(), event.cause)).collect()
     }
 
     /// That of the current event, else the one that did the work.

@@ -9,7 +9,7 @@ use super::rows::fold_sign;
 use crate::debugger::{Listing, Row, Tone};
 use crate::explorer::catalog::Catalog;
 use crate::explorer::text::{dotted, visible};
-use crate::tui::draw::ending;
+use crate::report::words::ending;
 use crate::tui::list::Scroll;
 
 /// With no more classes than this, all start unfolded.

@@ -14,8 +14,9 @@ use super::{Explorer, Pane, bytes, rows};
 use crate::debugger::{Listing, Row, Tone};
 use crate::explorer::describe;
 use crate::explorer::text::{counted, dotted, visible};
+use crate::report::words::ending;
 use crate::tui::actions;
-use crate::tui::draw::{HINT_PADDING, ending, hint_row};
+use crate::tui::draw::{HINT_PADDING, hint_row};
 use crate::tui::list::{Manner, Scroll, line};
 use crate::tui::prompt::draw_input;
 use crate::tui::theme::Part;
@@ -58,7 +59,7 @@ impl Explorer<'_> {
             }
             _ if self.popup.is_some() => hint_row(&[("j k", "scroll"), ("Esc", "close")]),
             (None, Some(message)) => Row::of(Tone::Plain, " ").then(message.clone()),
-            (None, None) => hint_row(&actions::hints(BINDINGS, footer.width.into(), HINT_PADDING)),
+            (None, None) => hint_row(&actions::hints(BINDINGS, footer.width.into(), HINT_PADDING, &[])),
         };
         line(&foot, theme).render(footer, buffer);
     }

@@ -44,6 +44,16 @@ impl Host {
         &self.output
     }
 
+    /// The same, which the host then forgets.
+    pub fn take_output(&mut self) -> Vec<(Stream, Vec<u8>)> {
+        std::mem::take(&mut self.output)
+    }
+
+    /// How many bytes have been printed to a captured console.
+    pub fn printed(&self) -> u64 {
+        self.printed
+    }
+
     pub fn type_input(&mut self, bytes: &[u8]) {
         lock(&self.world).os.input.typed.extend(bytes);
     }
@@ -67,6 +77,7 @@ impl Host {
     }
 
     pub(super) fn capture(&mut self, stream: Stream, bytes: &[u8]) {
+        self.printed += bytes.len() as u64;
         match self.output.last_mut() {
             Some((last, run)) if *last == stream => run.extend(bytes),
             _ => self.output.push((stream, bytes.to_vec())),

@@ -7,6 +7,7 @@ mod children;
 mod console;
 mod files;
 mod signals;
+mod spool;
 mod system;
 mod waiting;
 
@@ -18,6 +19,7 @@ use serde::de::DeserializeOwned;
 pub(crate) use children::Child;
 pub use console::{Console, Stream};
 pub(crate) use files::{File, Status, os_error};
+pub use spool::Spool;
 pub(crate) use waiting::Interest;
 
 /// An `errno`.
@@ -28,9 +30,11 @@ pub struct Errno(pub i32);
 pub struct Host {
     world: Arc<Mutex<World>>,
     /// How much of the journal this VM has been through.
-    position: usize,
+    position: u64,
     /// What the program has printed, if the console is captured.
     output: Vec<(Stream, Vec<u8>)>,
+    /// How many bytes that has been, with those that have been taken.
+    printed: u64,
     console: Console,
     awaited: Option<console::Awaited>,
     announce: fn(Stream, &[u8]),
@@ -42,7 +46,8 @@ pub struct Host {
 /// What a VM shares with its clones.
 #[derive(Default)]
 struct World {
-    journal: Vec<u8>,
+    /// Each answer after its length.
+    journal: Spool,
     os: Os,
 }
 
@@ -62,6 +67,7 @@ impl Host {
             world: Arc::default(),
             position: 0,
             output: Vec::new(),
+            printed: 0,
             console,
             awaited: None,
             announce: |_, _| {},
@@ -79,16 +85,19 @@ impl Host {
     fn ask_patiently<T: Serialize + DeserializeOwned>(&mut self, live: impl FnOnce(&mut Os) -> Option<T>) -> Option<T> {
         let has_clones = Arc::strong_count(&self.world) > 1;
         let mut world = lock(&self.world);
-        if self.position < world.journal.len() {
-            let (answer, rest) =
-                postcard::take_from_bytes(&world.journal[self.position..]).expect("clones ask the same questions");
-            self.position = world.journal.len() - rest.len();
-            return Some(answer);
+        if self.position < world.journal.length() {
+            let start = self.position + size_of::<u64>() as u64;
+            let length = (*world.journal.read(self.position..start)).try_into().map_or(0, u64::from_le_bytes);
+            self.position = start + length;
+            let answer = postcard::from_bytes(&world.journal.read(start..self.position));
+            return Some(answer.expect("clones ask the same questions"));
         }
         let answer = live(&mut world.os)?;
         if has_clones {
-            postcard::to_io(&answer, &mut world.journal).expect("an answer is plain data");
-            self.position = world.journal.len();
+            let bytes = postcard::to_stdvec(&answer).expect("an answer is plain data");
+            world.journal.append(&(bytes.len() as u64).to_le_bytes());
+            world.journal.append(&bytes);
+            self.position = world.journal.length();
         }
         Some(answer)
     }

@@ -132,6 +132,17 @@ impl Vm {
         }
     }
 
+    /// So that the top frame stops right after its instruction, and not after the loads that are folded into the next.
+    /// True if it has been moved. That takes time in proportion to the method's length, so a huge one stays.
+    pub(super) fn leave_fast_form(&mut self) -> bool {
+        const LONGEST: usize = 2000;
+        let (before, form) = (self.top().op, self.form_of(&self.top()));
+        if form.mode == Mode::Fast && form.length <= LONGEST {
+            self.move_to_step_form(self.current, self.thread().frames.len() - 1);
+        }
+        self.top().op != before
+    }
+
     fn move_to_step_form(&mut self, thread: ThreadId, index: usize) {
         let frame = self.threads[thread].frames[index];
         let (position, layout) = (self.code.position(frame.op), self.layout(&frame));

@@ -188,6 +188,7 @@ impl Vm {
         if self.classes[field.class].state == State::Initialized && !self.watch.fields.contains(&id) {
             let handler = if is_read { handlers::get_static(field.kind) } else { handlers::put_static(field.kind) };
             self.rewrite(Op { handler, x: address, ..op });
+        } else if self.reports_access(id, if is_read { Kinds::READ } else { Kinds::WRITE }) && self.leave_fast_form() {
         } else if is_read {
             self.report_access(id, Kinds::READ);
             self.complete(self.heap.load(address, field.kind));
@@ -202,9 +203,13 @@ impl Vm {
         Ok(())
     }
 
+    fn reports_access(&self, id: FieldId, kind: Kinds) -> bool {
+        self.wants_for(kind, self.fields[id].class) || (self.wants(kind) && self.watch.fields.contains(&id))
+    }
+
     fn report_access(&mut self, id: FieldId, kind: Kinds) {
         let field = self.fields[id];
-        let is_event = self.wants_for(kind, field.class) || self.watch.fields.contains(&id);
+        let is_event = self.reports_access(id, kind);
         let class = &self.classes[field.class];
         let is_clue = self.watch.clues
             && class.is_application

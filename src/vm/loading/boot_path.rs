@@ -66,7 +66,13 @@ impl BootPath {
 }
 
 impl Vm {
-    pub(in crate::vm) fn image(&self) -> Option<&JImage> {
+    /// The folders and jars of the bootstrap loader that are there.
+    pub fn boot_entries(&self) -> Vec<&Path> {
+        let patches = self.boot_path.patches.iter().map(|(_, container)| container);
+        patches.chain(&self.boot_path.containers).map(Container::path).collect()
+    }
+
+    pub fn image(&self) -> Option<&JImage> {
         self.boot_path.image.as_ref()
     }
 

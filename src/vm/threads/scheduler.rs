@@ -112,7 +112,8 @@ impl Vm {
         self.scheduler.epoch + self.now()
     }
 
-    pub(in crate::vm) fn uptime(&self) -> Duration {
+    /// On the program's clock.
+    pub fn uptime(&self) -> Duration {
         Duration::from_nanos(self.now() - self.scheduler.origin)
     }
 
@@ -146,6 +147,11 @@ impl Vm {
     pub(in crate::vm) fn wake_those_waiting_on(&mut self, file: File) {
         let waiting = self.scheduler.interests.iter().filter(|(_, all)| all.iter().any(|interest| interest.0 == file));
         Vec::from_iter(waiting.map(|(&thread, _)| thread)).into_iter().for_each(|thread| self.wake(thread));
+    }
+
+    /// The program's clock, without the turns of other threads.
+    pub fn time_of(&self, thread: ThreadId) -> Duration {
+        Duration::from_nanos(self.account(thread).running_nanos + self.scheduler.idle)
     }
 
     pub(in crate::vm) fn account(&self, thread: ThreadId) -> Account {
