@@ -6,6 +6,7 @@ mod trace {
     mod agents;
     mod endings;
     mod events;
+    mod exports;
     mod servers;
     mod spring_boot;
     mod story;

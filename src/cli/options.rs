@@ -126,6 +126,8 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 pub enum Format {
     Text,
     Jsonl,
+    Perfetto,
+    Dot,
 }
 
 /// `words` are those after the program's name.

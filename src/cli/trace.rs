@@ -12,7 +12,9 @@ use super::{progress, tell};
 use crate::launch::samples;
 use crate::report::Filter;
 use crate::report::deadlock::{self, Deadlock};
+use crate::report::dot::DotWriter;
 use crate::report::jsonl::JsonWriter;
+use crate::report::perfetto::PerfettoWriter;
 use crate::report::text::TextWriter;
 use crate::vm::Vm;
 use crate::vm::event::{Event, Kinds};
@@ -31,6 +33,8 @@ pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
     let writer = match options.format {
         Format::Text => Writer::Text(TextWriter::new(output.has_colour())),
         Format::Jsonl => Writer::Json(JsonWriter::default()),
+        Format::Perfetto => Writer::Perfetto(PerfettoWriter::default()),
+        Format::Dot => Writer::Dot(DotWriter::default()),
     };
     let mut watch = filter.watch();
     // The writers pair each call with its end.
@@ -43,6 +47,11 @@ pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
     let mut write_all = || {
         trace.output.start()?;
         let ending = runner.run(&mut vm, &mut trace)?;
+        match &mut trace.writer {
+            Writer::Perfetto(timeline) => timeline.finish(&mut trace.output.writer, &vm)?,
+            Writer::Dot(picture) => picture.finish(&mut trace.output.writer, &vm)?,
+            Writer::Text(_) | Writer::Json(_) => {}
+        }
         trace.output.writer.flush().map(|()| ending)
     };
     let ending = write_all().map_err(|error| trace.output.explain(error))?;
@@ -66,6 +75,8 @@ struct Trace {
 enum Writer {
     Text(TextWriter),
     Json(JsonWriter),
+    Perfetto(PerfettoWriter),
+    Dot(DotWriter),
 }
 
 impl Observer for Trace {
@@ -79,6 +90,9 @@ impl Observer for Trace {
         match &mut self.writer {
             Writer::Text(text) if is_shown => text.write(out, vm, event)?,
             Writer::Json(json) if is_shown => json.write(out, vm, event)?,
+            Writer::Perfetto(timeline) => timeline.write(out, vm, event, is_shown)?,
+            Writer::Dot(picture) if is_shown => picture.write(event),
+            Writer::Dot(_) => {}
             Writer::Text(text) => text.pass_over(vm, event),
             Writer::Json(json) => json.pass_over(event),
         }

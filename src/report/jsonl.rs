@@ -102,7 +102,7 @@ fn write_object(line: &mut String, vm: &Vm, event: &Event, call: Option<&Event>)
     line.push('}');
 }
 
-trait Json {
+pub(super) trait Json {
     fn append_to(&self, line: &mut String);
 }
 
