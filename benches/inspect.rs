@@ -1,6 +1,6 @@
 //! `classwalk inspect` beside `javap -v -p` of the newest JDK, run in turn, and its screen on a jar of 50,000 classes.
 //!
-//! `cargo bench --bench inspect [-- class|guava|java.base|screen...]`. `GUAVA_JAR` names the jar, if not Debian's.
+//! `cargo bench --bench inspect [-- class|guava|java.base|screen...]`
 
 #[allow(dead_code)] // The tests use more of it.
 #[path = "../tests/tui/pty.rs"]
@@ -26,13 +26,15 @@ const MANY: usize = 50_000;
 fn main() {
     let wanted = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
     let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|word| word == name);
-    let guava = std::env::var("GUAVA_JAR").unwrap_or_else(|_| "/usr/share/java/guava.jar".to_owned());
-    println!("JDK {}, median of {ROUNDS}", support::newest_jdk().version);
+    let guava = concat!(env!("CARGO_MANIFEST_DIR"), "/target/jars/guava.jar");
+    println!("JDK {}, median of {ROUNDS}, or of 3 for many classes", support::newest_jdk().version);
     println!("{:24}{:>12}{:>12}{:>8}", "", "classwalk", "javap", "times");
-    for (name, target) in [("class", "java.lang.String"), ("guava", &guava), ("java.base", "java.base")] {
+    for (name, target) in [("class", "java.lang.String"), ("guava", guava), ("java.base", "java.base")] {
         match () {
             () if !is_wanted(name) => {}
-            () if name == "guava" && !Path::new(target).exists() => println!("skipping Guava: there is no {target}"),
+            () if name == "guava" && !Path::new(target).exists() => {
+                println!("skipping Guava: `mvn -f tests/inspect/jars` fetches it")
+            }
             () => beside_javap(name, target),
         }
     }
@@ -62,7 +64,8 @@ fn beside_javap(name: &str, target: &str) {
         assert!(matches!(status.code(), Some(0 | 1)), "{name}: {status}");
         [cpu, start.elapsed().as_secs_f64()]
     };
-    let rounds = Vec::from_iter((0..ROUNDS).map(|_| [&mut ours, &mut theirs].map(measure)));
+    let rounds =
+        Vec::from_iter((0..if name == "class" { ROUNDS } else { 3 }).map(|_| [&mut ours, &mut theirs].map(measure)));
     for (clock, label) in ["CPU", "elapsed"].into_iter().enumerate() {
         let [ours, theirs] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side][clock])));
         println!("{:24}{ours:>10.4} s{theirs:>10.3} s{:>8.1}", format!("{name}, {label}"), theirs / ours);

@@ -10,7 +10,7 @@ pub mod zip_directory;
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 
@@ -22,6 +22,16 @@ pub use jimage::JImage;
 
 /// The most that one entry of a folder or jar, or one compressed resource of an image, may hold: 256 MiB.
 pub const MAX_ENTRY_SIZE: u64 = 256 << 20;
+
+/// The folder that holds `path` under the relative name `tail`.
+pub fn strip_tail(path: &Path, tail: &str) -> Option<PathBuf> {
+    let depth = Path::new(tail).components().count();
+    let strip = |path: &Path| {
+        let root = path.ends_with(tail).then(|| path.ancestors().nth(depth))??;
+        Some(if root.as_os_str().is_empty() { PathBuf::from(".") } else { root.to_owned() })
+    };
+    strip(path).or_else(|| strip(&path.canonicalize().ok()?))
+}
 
 fn map(path: &Path) -> io::Result<Bytes> {
     // Opening a pipe would wait for its writer.

@@ -5,7 +5,7 @@ use super::flags::Flagged;
 use super::signature::{self, Bounds};
 use super::text::{self, Spelling, counted, escaped, visible, written};
 use super::tree::{Coding, Expected, Node, UNKNOWN_ATTRIBUTE, Value};
-use super::{declaration, opcodes};
+use super::{declaration, glossary, opcodes};
 use crate::classfile::{Constant, PoolIndex, descriptor};
 
 /// No screen is wider than this.
@@ -91,6 +91,14 @@ pub fn summary(node: Node, limit: usize) -> String {
     written(|out| Summary { out, limit }.node(node))
 }
 
+/// With no more than so many of its bytes.
+pub fn cut(mut text: String, limit: usize) -> String {
+    if text.len() > limit {
+        text = format!("{}…", &text[..text.floor_char_boundary(limit)]);
+    }
+    text
+}
+
 /// More about the node, as pairs of a heading and a text.
 pub fn details(node: Node) -> Vec<(&'static str, String)> {
     let (file, mut details) = (&node.tree.file, Vec::new());
@@ -136,6 +144,7 @@ pub fn details(node: Node) -> Vec<(&'static str, String)> {
         _ => node.reference().and_then(|index| file.pool.descriptor(index).ok()),
     };
     details.extend(typed.and_then(|text| signature::any(&text)).map(|source| ("type", visible(&source))));
+    details.extend(glossary::purpose(node.name()).map(|purpose| ("purpose", purpose.to_owned())));
     details
 }
 
@@ -208,6 +217,7 @@ impl Summary<'_> {
                 self.enclosed(['(', ')'], node.contents());
             }
             (Value::Group, "annotation" | "type_annotation") => self.annotation(node),
+            (Value::Group, "parameter") => self.list(node.contents().filter(|part| part.number() != 0), " "),
             (Value::Group, "pair") => self.list(node.contents(), "="),
             (Value::Group, "value" | "default_value") => self.element(node),
             (Value::Group, _) => self.list(node.contents(), " "),

@@ -20,7 +20,7 @@ pub struct Listing {
     arrows: Vec<Arrow>,
     lanes: u32,
     /// Each local of each frame, with the one before it. Frames share what they have in common.
-    locals: Vec<(String, Option<usize>)>,
+    locals: Vec<(Local, Option<usize>)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,12 @@ pub enum Kind {
         target: u32,
     },
     Unread,
+}
+
+enum Local {
+    /// One that the method starts with, by its type's name.
+    Parameter(String),
+    Listed(NodeId),
 }
 
 /// All the jumps to one instruction, or all those of one switch. The numbers are rows, in order.
@@ -90,11 +96,12 @@ impl Listing {
     }
 
     /// The locals of a [`Kind::Frame`], from the first.
-    pub fn locals(&self, last: Option<usize>) -> Vec<&str> {
-        let chain = std::iter::successors(last, |&local| self.locals[local].1);
-        let mut locals = Vec::from_iter(chain.map(|local| &*self.locals[local].0));
-        locals.reverse();
-        locals
+    pub fn locals(&self, tree: &Tree, last: Option<usize>) -> impl Iterator<Item = String> {
+        let chain = Vec::from_iter(std::iter::successors(last, |&local| self.locals[local].1));
+        chain.into_iter().rev().map(|local| match &self.locals[local].0 {
+            Local::Parameter(name) => name.clone(),
+            Local::Listed(node) => frame_type(tree.node(*node)),
+        })
     }
 
     /// What is drawn to the left of a row. Each character says whether it is of an arrow that ends at `selected`.
@@ -137,11 +144,13 @@ impl Listing {
         let mut last = None;
         if flags.number() as u16 & Access::STATIC.bits() == 0 {
             let class = disassemble::brief(&code.tree.file, code.tree.file.this_class);
-            self.push_local(&mut last, if name.text() == "<init>" { "uninitialized this".to_owned() } else { class });
+            let this = if name.text() == "<init>" { "uninitialized this".to_owned() } else { class };
+            self.push_local(&mut last, Local::Parameter(this));
         }
         for parameter in descriptor::parameters(&text.text()) {
             let is_int = matches!(parameter, "Z" | "B" | "C" | "S");
-            self.push_local(&mut last, visible(&disassemble::simple_type(if is_int { "I" } else { parameter })));
+            let name = visible(&disassemble::simple_type(if is_int { "I" } else { parameter }));
+            self.push_local(&mut last, Local::Parameter(name));
         }
         for (frame, offset, shape) in frames(code) {
             match shape {
@@ -151,13 +160,13 @@ impl Listing {
                 Shape::Full => last = None,
                 _ => {}
             }
-            frame.rows("locals").for_each(|local| self.push_local(&mut last, frame_type(local)));
+            frame.rows("locals").for_each(|local| self.push_local(&mut last, Local::Listed(local.id)));
             self.rows.push(Row { node: frame.id, offset, kind: Kind::Frame(last) });
         }
     }
 
-    fn push_local(&mut self, last: &mut Option<usize>, name: String) {
-        self.locals.push((name, last.replace(self.locals.len())));
+    fn push_local(&mut self, last: &mut Option<usize>, local: Local) {
+        self.locals.push((local, last.replace(self.locals.len())));
     }
 
     fn add_arrows(&mut self, tree: &Tree) {

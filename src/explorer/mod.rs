@@ -11,6 +11,7 @@ pub mod diff;
 pub mod disassemble;
 pub mod duplicates;
 pub mod flags;
+mod glossary;
 pub mod javap;
 pub mod json;
 pub mod links;

@@ -12,7 +12,7 @@ use super::catalog::{Catalog, Class, Error};
 use super::disassemble::{self, Constants};
 use super::links::Declared;
 use super::signature::Bounds;
-use super::text::{visible, written};
+use super::text::visible;
 use super::tree::{Expected, Node, NodeId, Tree, Value};
 use super::{declaration, describe, listing, uses};
 use crate::classfile::{ClassFile, Constant, PoolIndex, mutf8};
@@ -66,6 +66,9 @@ pub struct Hit {
     /// Its first byte in the file.
     pub start: u32,
     pub text: String,
+    /// The text without packages.
+    #[serde(skip)]
+    pub brief: String,
 }
 
 /// Tells of each class that it has been through, so that the caller can show progress and stop it at any time.
@@ -97,36 +100,6 @@ fn classes_like(catalog: &Catalog, name: &str) -> Vec<Hit> {
 impl Hit {
     pub fn at(class: usize, node: Node) -> Hit {
         let (member, instruction) = (node.member(), node.instruction());
-        let text = match instruction {
-            _ if member.is_some_and(|member| member.id == node.id) => {
-                visible(&declaration::member(node, Bounds::Telling))
-            }
-            Some(instruction) => written(|out| {
-                disassemble::write_mnemonic(out, &instruction);
-                out.push(' ');
-                match node.tree.file.pool.get(node.reference().unwrap_or_default()) {
-                    Some(Constant::String(_)) => *out += &describe::meaning(node),
-                    Some(Constant::InvokeDynamic { bootstrap, .. }) => {
-                        *out += &describe::meaning(node);
-                        let arguments = node.tree.bootstrap_methods().nth(bootstrap.into()).into_iter();
-                        for argument in arguments.flat_map(|row| row.rows("bootstrap_arguments")).map(Node::index) {
-                            if !matches!(node.tree.file.pool.get(argument), Some(Constant::MethodType(_)))
-                                && out.len() < 400
-                            {
-                                out.extend([" ", &disassemble::brief(&node.tree.file, argument)]);
-                            }
-                        }
-                    }
-                    _ => Constants::exact(&node.tree.file).value(out, node.reference().unwrap_or_default()),
-                }
-            }),
-            None => {
-                let is_telling =
-                    |it: &Node| matches!(it.value(), Value::Attribute | Value::Entry(_)) && it.name() != "Code";
-                let role = node.ancestors().find(is_telling).map_or_default(|it| describe::label(it) + " ");
-                format!("{role}{} {}", node.name(), describe::meaning(node))
-            }
-        };
         Hit {
             class,
             node: node.id,
@@ -134,7 +107,8 @@ impl Hit {
             offset: instruction.map(|it| it.offset),
             line: instruction.and_then(|_| listing::line_of(node)),
             start: node.span().start,
-            text,
+            text: words(node, false),
+            brief: words(node, true),
         }
     }
 
@@ -143,6 +117,41 @@ impl Hit {
         let position = self.line.map(|line| format!(":{line}")).or(self.offset.map(|offset| format!("@{offset}")));
         self.member.as_ref().map_or_default(|member| format!(".{member}{}", position.unwrap_or_default()))
     }
+}
+
+/// What a node that has been found says.
+fn words(node: Node, is_brief: bool) -> String {
+    /// A small file can name a long constant thousands of times.
+    const LONGEST: usize = 1000;
+    let (file, index) = (&node.tree.file, node.reference().unwrap_or_default());
+    let mut text = String::new();
+    if let Some(instruction) = node.instruction() {
+        disassemble::write_mnemonic(&mut text, &instruction);
+        text.push(' ');
+        match file.pool.get(index) {
+            Some(Constant::InvokeDynamic { bootstrap, .. }) => {
+                let row = node.tree.bootstrap_methods().nth(bootstrap.into());
+                let arguments = row.into_iter().flat_map(|row| row.rows("bootstrap_arguments")).map(Node::index);
+                let telling = arguments.filter(|&it| !matches!(file.pool.get(it), Some(Constant::MethodType(_))));
+                text +=
+                    &Vec::from_iter([index].into_iter().chain(telling.take(10)).map(|it| disassemble::brief(file, it)))
+                        .join(" ");
+            }
+            constant if is_brief || matches!(constant, Some(Constant::String(_))) => {
+                text += &disassemble::brief(file, index)
+            }
+            _ => Constants::exact(file).value(&mut text, index),
+        }
+    } else if node.member().is_some_and(|member| member.id == node.id) {
+        text = if is_brief { describe::meaning(node) } else { visible(&declaration::member(node, Bounds::Telling)) };
+    } else {
+        // An index says little without the attribute or the annotation that it is in.
+        let is_telling = |it: &Node| matches!(it.value(), Value::Attribute | Value::Entry(_)) && it.name() != "Code";
+        let annotation = node.within(&["annotation", "type_annotation"]);
+        let role = node.ancestors().find(is_telling).map_or_else(|| node.name().to_owned(), describe::label);
+        text = annotation.map_or_else(|| format!("{role} {}", describe::meaning(node)), describe::meaning);
+    }
+    describe::cut(text, LONGEST)
 }
 
 impl Pattern {
@@ -228,17 +237,7 @@ impl Searcher<'_> {
                 };
                 tree.members().filter(is_match).collect()
             }
-            Query::String(_) => {
-                // One entry can be a string's text, and something's name as well.
-                let texts = Vec::from_iter(entries);
-                let is_string = |node: &Node| matches!(node.value(), Value::Index(it, Expected::String) if texts.binary_search(&it).is_ok());
-                let (in_pool, in_annotations): (Vec<_>, _) =
-                    tree.root().descendants().filter(is_string).partition(|node| node.name() == "string_index");
-                let strings = in_pool
-                    .iter()
-                    .filter_map(|it| if let Value::Entry(index) = it.parent()?.value() { Some(index) } else { None });
-                uses::of(&tree, strings).into_iter().filter(is_real).chain(in_annotations).collect()
-            }
+            Query::String(_) => string_uses(&tree, &Vec::from_iter(entries)).into_iter().filter(is_real).collect(),
             _ => uses::of(&tree, entries).into_iter().filter(is_real).collect(),
         };
         Ok(nodes.into_iter().map(|node| Hit::at(position, node)).collect())
@@ -271,6 +270,14 @@ impl Searcher<'_> {
             _ => false,
         }
     }
+}
+
+/// One entry can be a string's text, and something's name as well. `texts` are in order.
+fn string_uses<'a>(tree: &'a Tree, texts: &[PoolIndex]) -> Vec<Node<'a>> {
+    let is_string = |node: &Node| matches!(node.value(), Value::Index(_, Expected::String));
+    let found = tree.root().descendants().filter(is_string).filter(|node| texts.binary_search(&node.index()).is_ok());
+    let (in_pool, in_annotations): (Vec<_>, _) = found.partition(|node| node.name() == "string_index");
+    [uses::of(tree, in_pool.iter().filter_map(|node| node.parent()?.own_index())), in_annotations].concat()
 }
 
 fn has_part(text: &str, part: &str) -> bool {

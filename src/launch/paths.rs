@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Error;
 use crate::classfile::ClassFile;
-use crate::classpath::Container;
+use crate::classpath::{Container, strip_tail};
 
 /// Replaces each `folder/*` by the folder's jars, in the file system's order as `java` does. One that matches nothing
 /// stays as it is.
@@ -39,16 +39,6 @@ pub fn class_file_root(file: &Path) -> Result<(PathBuf, String), Error> {
     let root = strip_tail(file, &format!("{name}.class"))
         .ok_or_else(|| refuse(format!("a class loader finds its class only at a path that ends in {name}.class")))?;
     Ok((root, name.replace('/', ".")))
-}
-
-/// The folder that holds `path` under the relative name `tail`.
-pub fn strip_tail(path: &Path, tail: &str) -> Option<PathBuf> {
-    let depth = Path::new(tail).components().count();
-    let strip = |path: &Path| {
-        let root = path.ends_with(tail).then(|| path.ancestors().nth(depth))??;
-        Some(if root.as_os_str().is_empty() { PathBuf::from(".") } else { root.to_owned() })
-    };
-    strip(path).or_else(|| strip(&path.canonicalize().ok()?))
 }
 
 pub fn folder_of(file: &Path) -> &Path {

@@ -14,16 +14,9 @@ use classwalk::explorer::catalog::{Finder, Gatherer};
 use crate::library::scaled;
 use crate::{files_in, printed, support};
 
-/// Where Debian's packages have what other compilers made.
-const JARS: [&str; 4] = [
-    "/usr/share/java/scala-library.jar",
-    "/usr/share/java/clojure-1.11.jar",
-    "/usr/share/java/groovy.jar",
-    "/usr/share/java/eclipse-jdt-core.jar",
-];
-
 const MODULE: &str = "@Deprecated module a.b { requires transitive java.sql; requires static java.xml; \
-    exports shown to java.sql, java.xml; opens shown; uses Runnable; provides Runnable with shown.Everything.Service; }";
+    exports shown to java.sql, java.xml; opens shown; \
+    uses Runnable; provides Runnable with shown.Everything.Service; }";
 
 fn jdk_25() -> Option<&'static Jdk> {
     let jdk = Some(support::newest_jdk()).filter(|jdk| jdk.version == 25);
@@ -56,9 +49,11 @@ fn the_jdk_s_classes_are_listed_as_javap_lists_them() {
 fn classes_from_other_compilers_are_listed_as_javap_lists_them() {
     let Some(jdk) = jdk_25() else { return };
     let named = std::env::var("CLASSWALK_TEST_JARS").unwrap_or_default();
-    let (present, absent): (Vec<_>, Vec<_>) = JARS.into_iter().partition(|jar| Path::new(jar).exists());
-    absent.iter().for_each(|jar| _ = writeln!(std::io::stderr(), "skipping {jar}: it is not installed"));
-    let jars = present.into_iter().chain(named.split(':').filter(|jar| !jar.is_empty()));
+    let fetched = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/jars").read_dir();
+    let fetched = fetched
+        .inspect_err(|_| _ = writeln!(std::io::stderr(), "skipping the jars that `mvn -f tests/inspect/jars` fetches"));
+    let fetched = Vec::from_iter(fetched.into_iter().flatten().map(|jar| jar.unwrap().path().display().to_string()));
+    let jars = fetched.iter().map(String::as_str).chain(named.split(':').filter(|jar| !jar.is_empty()));
     compare(jdk, &Vec::from_iter(jars.flat_map(|jar| sample(jdk, jar, scaled(80)))), &["-v", "-p"]);
 }
 

@@ -48,11 +48,14 @@ fn classes_are_found_by_fuzzy_names_the_best_first() {
 
 #[test]
 fn strings_are_found_where_they_are_used() {
-    let expected = "shop.Till.GREETING  ConstantValue constantvalue_index Hello, shopper\n";
+    let expected = "shop.Till.GREETING  ConstantValue Hello, shopper\n";
     assert_eq!(asked("--string", "Hello"), expected);
     let found = asked("--string", "hello");
     assert_eq!(found.lines().count(), 3, "{found}");
-    assert!(found.contains("():9  ldc \"hello again\"\n") && found.contains("close()  RuntimeInvisibleAnn"), "{found}");
+    assert!(
+        found.contains("():9  ldc \"hello again\"\n") && found.contains("close()  @shop.Note(value=\"say HELLO\")"),
+        "{found}"
+    );
     // It is only a name.
     assert_eq!(inspect(&shop(), &[".", "--string", "receipts"]).code, Some(1));
 }
@@ -113,7 +116,8 @@ fn a_diff_is_blind_to_the_order_of_the_pool() {
         "String[] many() {{ return new String[] {{ {} }}; }}",
         String::from_iter((0..200).map(|it| format!("\"{it}\", ")))
     );
-    let pick = "Object pick(int n) { for (;;) switch (\"k\".length() + n) { case 1: return \"a\" + n; case 2: return (Runnable) System::gc; } }";
+    let pick = "Object pick(int n) { for (;;) switch (\"k\".length() + n) { \
+        case 1: return \"a\" + n; case 2: return (Runnable) System::gc; } }";
     let other = "Runnable other() { return Thread::yield; }";
     let [old, new] = [[pick, other, &many], [&many, other, pick]]
         .map(|members| format!("package shop; class Till {{ {} }}", members.join("\n")));
@@ -131,11 +135,8 @@ fn a_diff_shows_members_and_code() {
   + int total
 ~ shop.Till
   ~ void close()
-      access_flags
     - RuntimeInvisibleAnnotations @shop.Note(value="say HELLO")
     + RuntimeInvisibleAnnotations @shop.Note(value="bye")
-        new shop/Receipt
-        dup
   ~ void open(int)
       L3:
         astore 4
@@ -152,7 +153,8 @@ fn a_diff_shows_members_and_code() {
 fn a_diff_sees_a_jump_that_goes_elsewhere() {
     let source = |first, second| {
         format!(
-            "package shop; class Till {{ void f(boolean b) {{ a: {{ c: {{ if (b) break {first}; f(b); if (b) break {second}; f(b); }} f(b); }} }} }}"
+            "package shop; class Till {{ void f(boolean b) {{ \
+            a: {{ c: {{ if (b) break {first}; f(b); if (b) break {second}; f(b); }} f(b); }} }} }}"
         )
     };
     let (code, text) = compared(&source("a", "c"), &source("c", "a"));

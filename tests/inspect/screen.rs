@@ -36,7 +36,7 @@ fn links_lead_through_the_pool_and_back_and_forward_again() {
         pty.press(BACK).see("value: ring:()V").press(BACK).see("value: shop/Till.ring:()V");
         pty.press(BACK).see("Code: Till.open(int)").see("Call the method that the object's class has");
         pty.press("]]").see("value: ring:()V");
-        pty.press("u").see("NameAndType · ").see("invokevirtual shop/Till.ring:()V  through #");
+        pty.press("u").see("NameAndType · ").see("invokevirtual Till.ring()  through #");
         pty.press("\x1B").see("value: ring:()V");
         assert!(pty.press("q").ends_cleanly().success());
     }
@@ -87,6 +87,14 @@ fn a_damaged_file_opens_at_its_first_bad_byte_and_its_text_stays_text() {
     fs::write(folder.path().join("Bad.class"), bytes).unwrap();
     let mut pty = explore(LARGE, &[&folder.path().join("Bad.class")]);
     pty.see(&format!("damaged at byte {}", code + 1)).see("unknown opcode 254").see("!FE").see(r"\u001b[2J()");
+}
+
+#[test]
+fn a_source_file_s_lines_are_among_its_instructions() {
+    let folder = tempfile::tempdir().unwrap();
+    support::write_files(folder.path(), &[("Till.java", SHOP)]);
+    let mut pty = explore(LARGE, &[&folder.path().join("Till.java")]);
+    pty.see("Tree: shop.Base").click("ring()").press("\r").see("line 14  class Base { void ring() {} }");
 }
 
 #[test]

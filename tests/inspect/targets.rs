@@ -55,6 +55,29 @@ fn files_folders_and_names_need_no_jdk() {
 }
 
 #[test]
+fn a_folder_s_classes_go_by_their_own_names() {
+    let (folder, files) = workspace();
+    let other = fs::read(
+        support::compile(&support::jdks()[0], &[("b/Other.java", "package b; class Other {}")]).join("b/Other.class"),
+    )
+    .unwrap();
+    let main = main_class(&files);
+    for (path, bytes) in
+        [("dump/1.class", main), ("dump/2.class", &other), ("classes/META-INF/versions/9/a/Main.class", main)]
+    {
+        fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(path), bytes).unwrap();
+    }
+    assert_eq!(printed(folder.path(), &["dump", "--find", ""]), "a.Main\nb.Other\n");
+    assert_eq!(
+        printed(folder.path(), &[".", "--duplicates"]),
+        "1 class in ./classes, and again in ./dump\n  a.Main  identical\n"
+    );
+    // A loader would find none of them from here.
+    assert_eq!(inspect(folder.path(), &["-cp", "."]).stderr, "classwalk: the class path has no classes\n");
+}
+
+#[test]
 fn each_jdk_s_classes_are_found_by_name() {
     for jdk in support::jdks() {
         let home = ["--java-home", jdk.home.to_str().unwrap()];

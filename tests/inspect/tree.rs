@@ -165,7 +165,7 @@ fn a_listing_has_arrows_handlers_frames_and_names() {
     let rows = listing.rows.iter().enumerate().filter_map(|(number, row)| {
         let node = tree.node(row.node);
         let text = match row.kind {
-            Kind::Frame(last) => listing.locals(last).join(", "),
+            Kind::Frame(last) => Vec::from_iter(listing.locals(&tree, last)).join(", "),
             Kind::Catch(_) => describe::meaning(node),
             Kind::Instruction if matches!(row.offset, 1 | 4 | 7 | 16 | 41 | 44 | 47) => {
                 format!("{} {}", describe::raw(node), listing::local_name(node).unwrap_or_default())

@@ -17,6 +17,7 @@ use super::{OUR_FAILURE, tell};
 use crate::classpath::Jdk;
 use crate::debugger::sources::Sources;
 use crate::explorer::catalog::{Catalog, Finder, Gatherer};
+use crate::explorer::javap;
 use crate::launch;
 use crate::tui::{self, Exploration, Terminal, Theme};
 
@@ -45,6 +46,9 @@ pub fn run(options: InspectOptions) -> anyhow::Result<ExitCode> {
     let wants_text = options.format.is_some() || options.selection.is_given() || question.is_given();
     if !wants_text && Terminal::is_present() {
         return targets.explore().map(|()| ExitCode::SUCCESS);
+    }
+    if let javap::Options { lines: true, code: false, verbose: false, .. } = options.selection.options() {
+        tell("-l prints lines and local variables only together with -c, as it does in javap");
     }
     let out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     let mut printer = Printer { out, format: options.format.unwrap_or(Format::Text), has_failed: false };
@@ -107,6 +111,10 @@ impl<'a> Targets<'a> {
         }
         let roots = Vec::from_iter(catalog.shelves.iter().map(|shelf| &*catalog.classes[shelf.start].root.label));
         sources.extend(launch::source_roots(&roots));
+        sources
+            .extend(roots.iter().filter_map(|root| Some(format!("{}-sources.jar", root.strip_suffix(".jar")?).into())));
+        let jdk = Jdk::locate(self.options.java_home.as_deref());
+        sources.extend(jdk.iter().flat_map(|jdk| ["lib/src.zip", "src.zip"].map(|name| jdk.home.join(name))));
         let sources = &Sources::new(source_path.iter().cloned().chain(sources));
         Ok(tui::explore(
             &mut Terminal::take()?,
@@ -119,6 +127,8 @@ impl<'a> Targets<'a> {
             (Gatherer::new(Arc::clone(&self.finder)), Vec::new(), Vec::new());
         if targets.is_empty() {
             gatherer.add_class_path();
+            let absent = self.class_path.split(':').filter(|entry| !entry.is_empty() && !Path::new(entry).exists());
+            absent.for_each(|entry| tell(format_args!("{entry:?} on the class path does not exist")));
         }
         for target in targets {
             // A source that does not compile is a file that we cannot read, whatever `java` would exit with.

@@ -16,6 +16,7 @@ const ONE_DASH: [&str; 9] =
     ["-cp", "-classpath", "-verbose", "-constants", "-sysinfo", "-private", "-package", "-protected", "-public"];
 
 #[derive(Debug, Clone, Args)]
+#[command(args_override_self = true)]
 pub struct InspectOptions {
     /// A class file, folder, jar, war, jmod or source file; `a.jar!/b.jar`; or a class or a JDK module by name
     #[arg(value_name = "TARGET", required_unless_present = "class_path")]
@@ -24,7 +25,7 @@ pub struct InspectOptions {
     #[arg(long, value_name = "F")]
     pub format: Option<Format>,
     /// Where to find classes by name; with no target, what to show. Also -cp [default: CLASSPATH, else .]
-    #[arg(long, value_name = "PATH", aliases = ["cp", "classpath"], overrides_with = "class_path")]
+    #[arg(long, value_name = "PATH", aliases = ["cp", "classpath"])]
     pub class_path: Option<String>,
     /// Read multi-release jars as this Java release would [default: show every version]
     #[arg(long, value_name = "N")]
@@ -75,7 +76,7 @@ pub struct Question {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Args)]
-#[command(next_help_heading = LIKE_JAVAP, args_override_self = true)]
+#[command(next_help_heading = LIKE_JAVAP)]
 pub struct Selection {
     /// Print everything about each member that is shown
     #[arg(short, long)]

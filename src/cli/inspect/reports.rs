@@ -39,6 +39,7 @@ impl Printer {
 
     pub(super) fn search(&mut self, catalog: &Catalog, query: &Query) -> io::Result<bool> {
         let (mut items, mut outcome) = (self.begin("matches")?, Ok(()));
+        let has_many_roots = catalog.has_many_roots();
         search::run(catalog, query, |found| {
             outcome = found.inspect_err(|error| self.problem(error)).into_iter().flatten().try_for_each(|hit| {
                 #[derive(Serialize)]
@@ -57,7 +58,7 @@ impl Printer {
                     };
                     return json::write(self.next(&mut items)?, &found);
                 }
-                let root = if catalog.shelves.len() > 1 {
+                let root = if has_many_roots || class.root.release.is_some() {
                     format!("  [{}]", visible(&class.root.label))
                 } else {
                     String::new()
@@ -98,8 +99,9 @@ impl Printer {
                 continue;
             }
             if self.format == Format::Json {
-                let (class, parts) = (pair.class(), comparison.parts);
-                let item = json!({"class": class.name.replace('/', "."), "release": class.root.release, "change": change, "parts": parts});
+                let (class, release, parts) =
+                    (pair.class().name.replace('/', "."), pair.class().root.release, comparison.parts);
+                let item = json!({"class": class, "release": release, "change": change, "parts": parts});
                 json::write(self.next(&mut items)?, &item)?;
                 continue;
             }

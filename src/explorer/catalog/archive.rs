@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::{Class, Error, Place, Root, Store};
 use crate::classpath::{self, Jar};
 
-const VERSIONS: &str = "META-INF/versions/";
+pub const VERSIONS: &str = "META-INF/versions/";
 
 #[derive(Debug, Clone)]
 pub struct Archive {

@@ -2,12 +2,13 @@
 
 mod archive;
 mod finder;
+mod folder;
 mod targets;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -92,6 +93,11 @@ impl Catalog {
             self.shelves.push(self.classes.len()..self.classes.len() + classes.len());
             self.classes.append(&mut classes);
         }
+    }
+
+    /// A multi-release jar's versions apart.
+    pub fn has_many_roots(&self) -> bool {
+        self.shelves.iter().filter(|shelf| self.classes[shelf.start].root.release.is_none()).count() > 1
     }
 
     /// Where in `classes` a class of this name is, for each root that has one.
@@ -199,11 +205,7 @@ impl Class {
         let too_big = || io::Error::other(format!("it is over the limit of {} MiB for a class", MAX_CLASS_SIZE >> 20));
         let bytes = match (&self.place, &self.root.store) {
             (Place::Memory(bytes), _) => bytes.clone(),
-            (Place::File(path), _) => {
-                let mut bytes = Vec::with_capacity(path.metadata()?.len().min(MAX_CLASS_SIZE) as usize);
-                File::open(path)?.take(MAX_CLASS_SIZE + 1).read_to_end(&mut bytes)?;
-                bytes.into()
-            }
+            (Place::File(path), _) => read_file(path)?,
             (&Place::Entry(index), Store::Jar(jar, _)) if jar.inflated_size(index) > MAX_CLASS_SIZE => Err(too_big())?,
             (&Place::Entry(index), Store::Jar(jar, _)) => jar.read(index)?,
             (_, Store::Module(image, module)) => {
@@ -226,6 +228,13 @@ impl Error {
     fn refused(target: impl Into<String>, reason: impl Into<String>) -> Error {
         Error::Refused { target: target.into(), reason: reason.into() }
     }
+}
+
+/// No more than a byte past the limit.
+fn read_file(path: &Path) -> io::Result<Bytes> {
+    let mut bytes = Vec::with_capacity(path.metadata()?.len().min(MAX_CLASS_SIZE) as usize);
+    File::open(path)?.take(MAX_CLASS_SIZE + 1).read_to_end(&mut bytes)?;
+    Ok(bytes.into())
 }
 
 fn simple_start(name: &str) -> usize {

@@ -5,12 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
 use super::archive::{Allowance, Archive};
 use super::finder::{Library, image_classes};
-use super::{Catalog, Class, Error, Finder, Place, Root, Store};
+use super::folder::Sorter;
+use super::{Catalog, Class, Error, Finder, Store};
 use crate::classfile::ClassFile;
 use crate::classpath::{self, JImage};
 
@@ -59,7 +59,7 @@ impl Gatherer {
             match archive {
                 Some(Ok(archive)) => self.add_roots(archive.classes("", self.catalog.finder.release)),
                 Some(Err(error)) => self.problems.push(error.into()),
-                None => _ = self.add_folder(&path, |_| true),
+                None => _ = self.add_folder(&path, |class| Path::new(&class.root.label) == path),
             }
         }
     }
@@ -107,7 +107,9 @@ impl Gatherer {
         let mut magic = Vec::new();
         File::open(path).and_then(|file| file.take(4).read_to_end(&mut magic)).map_err(unreadable)?;
         if magic == 0xCAFE_BABE_u32.to_be_bytes() || path.extension() == Some("class".as_ref()) {
-            self.catalog.add(vec![lone_class(path)]);
+            let mut sorter = Sorter::default();
+            sorter.add(path.to_owned());
+            self.add_roots(sorter.finish().collect());
         } else if magic == 0xCAFE_DADA_u32.to_ne_bytes() {
             self.add_roots(image_classes(&JImage::open(path)?, ""));
         } else {
@@ -118,32 +120,23 @@ impl Gatherer {
 
     /// Gives the archives that it passes.
     fn add_folder(&mut self, folder: &Path, is_wanted: impl Fn(&Class) -> bool) -> Vec<PathBuf> {
-        let root = Root::new(folder.to_string_lossy().into_owned(), Store::Folder(folder.to_owned()));
-        let (mut classes, mut archives) = (Vec::new(), Vec::new());
-        // The folder may lie above the packages or among them, so one class in each folder is asked for its own.
-        let mut packages: FxHashMap<PathBuf, Option<String>> = FxHashMap::default();
+        let (mut sorter, mut archives) = (Sorter::default(), Vec::new());
         for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-            let path = match entry {
-                Ok(entry) if entry.file_type().is_file() => entry.into_path(),
+            match entry {
+                Ok(entry) if !entry.file_type().is_file() => {}
+                Ok(entry) if entry.path().extension() == Some("class".as_ref()) => sorter.add(entry.into_path()),
+                Ok(entry) if Archive::is_named_like_one(entry.file_name().as_encoded_bytes()) => {
+                    archives.push(entry.into_path())
+                }
+                // A link that leads nowhere, or round in a circle, hides nothing.
                 Err(error) if error.io_error().is_some_and(|it| it.kind() != std::io::ErrorKind::NotFound) => {
                     let place = error.path().unwrap_or(folder).to_string_lossy().into_owned();
                     self.problems.extend(error.into_io_error().map(|cause| Error::Unreadable { place, cause }));
-                    continue;
                 }
-                _ => continue,
-            };
-            if Archive::is_named_like_one(path.as_os_str().as_encoded_bytes()) {
-                archives.push(path);
-            } else if path.extension() == Some("class".as_ref()) {
-                let package = packages.entry(path.with_file_name("")).or_default();
-                if package.is_none() {
-                    *package = own_name(&path).map(|name| name[..super::simple_start(&name)].to_owned());
-                }
-                let name = format!("{}{}", package.as_deref().unwrap_or_default(), stem(&path));
-                classes.extend(Some(Class::new(name, &root, Place::File(path))).filter(&is_wanted));
+                _ => {}
             }
         }
-        self.catalog.add(classes);
+        sorter.finish().for_each(|classes| self.catalog.add(classes.into_iter().filter(&is_wanted).collect()));
         archives
     }
 
@@ -208,23 +201,4 @@ impl Gatherer {
         }
         Ok(())
     }
-}
-
-/// Its root is the folder that a loader would find it in, so that the classes that it names can be found there too.
-fn lone_class(path: &Path) -> Class {
-    let name = own_name(path).unwrap_or_else(|| stem(path));
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let depth = if real.ends_with(format!("{name}.class")) { name.split('/').count() } else { 1 };
-    let folder = real.ancestors().nth(depth).unwrap_or(&real).to_owned();
-    let root = Root::new(folder.to_string_lossy().into_owned(), Store::Folder(folder));
-    Class::new(name, &root, Place::File(path.to_owned()))
-}
-
-fn own_name(path: &Path) -> Option<String> {
-    let class = Class::new(String::new(), &Root::new(String::new(), Store::Memory), Place::File(path.to_owned()));
-    Some(ClassFile::parse_partly(class.read().ok()?).0.name().ok()?.into_owned())
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -181,10 +181,10 @@ fn members(page: &mut Page, tree: &Tree, options: Options) {
         if Visibility::of(access.number() as u16) > options.members {
             continue;
         }
+        complain(page, access);
         if wants_gap {
             page.end();
         }
-        complain(page, access);
         page.name(&declaration::member(member, options.bounds()));
         if let Some([value]) = member.attribute("ConstantValue").filter(|_| options.constants).and_then(Node::parts) {
             constant(page.put(" = "), &descriptor.text(), value.index());

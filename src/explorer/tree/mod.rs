@@ -245,6 +245,11 @@ impl<'a> Node<'a> {
         PoolIndex(self.number() as u16)
     }
 
+    /// If it is a pool entry.
+    pub fn own_index(self) -> Option<PoolIndex> {
+        if let Value::Entry(index) = self.value() { Some(index) } else { None }
+    }
+
     /// The pool entry that an index or an instruction names.
     pub fn reference(self) -> Option<PoolIndex> {
         match self.value() {

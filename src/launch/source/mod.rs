@@ -13,7 +13,7 @@ use std::{fs, io};
 use super::compile::{Build, Compiler, Key, cache_error};
 use super::{CLASS_PATH, Error, paths, property, words};
 use crate::classfile::{Access, ClassFile};
-use crate::classpath::Container;
+use crate::classpath::{Container, strip_tail};
 use crate::vm::config::Config;
 use outline::Outline;
 
@@ -111,7 +111,7 @@ impl Sources {
         // javac wants a public class in a file of its name, and `java Foo.java` does not.
         let main = format!("{package}{}.java", source.outline.public_class.clone().unwrap_or_else(|| stem(file)));
         let folder = paths::folder_of(file);
-        let root = paths::strip_tail(folder, &package);
+        let root = strip_tail(folder, &package);
         let locate = |name: &str| match name.strip_prefix(&package).filter(|simple| !simple.contains('/')) {
             Some(simple) => Some(folder.join(simple)),
             None => root.as_ref().map(|root| root.join(name)),

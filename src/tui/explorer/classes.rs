@@ -41,7 +41,7 @@ impl Classes {
     pub fn new(catalog: Arc<Catalog>) -> Classes {
         let mut unfolded = FxHashSet::default();
         let is_small = catalog.classes.len() <= FEW;
-        for shelf in catalog.shelves.iter().take(if is_small || catalog.shelves.len() == 1 { usize::MAX } else { 0 }) {
+        for shelf in catalog.shelves.iter().take(if is_small { FEW } else { usize::from(!catalog.has_many_roots()) }) {
             let packages = Vec::from_iter(packages(&catalog, shelf.clone()));
             unfolded.insert((Depth::Root, shelf.start));
             unfolded.extend(

@@ -133,7 +133,7 @@ impl Explorer<'_> {
                 results.title()
             }
             (_, _, None) => {
-                drawn(Scroll::default(), Listing::remark("Choose a class, or find one with /."));
+                drawn(Scroll::default(), Listing::remark("Choose a class, or press /."));
                 "Tree".to_owned()
             }
             (Pane::Main, _, Some(page)) => match page.code.clone() {

@@ -35,8 +35,8 @@ pub enum Action {
 pub const BINDINGS: &[Binding<Action>] = &[
     hinted("Enter", Action::Follow, ("follow", 1), "follow the first link, open a class or a method's code, or fold"),
     plain("1 2 3 4 5 6 7 8 9", Action::Link, "follow the link with this number"),
-    hinted("Esc Backspace [ Alt-Left", Action::Back, ("back", 1), "go back"),
-    hinted("] Alt-Right", Action::Forward, ("forward", 7), "go forward again"),
+    hinted("Esc Backspace [", Action::Back, ("back", 1), "go back"),
+    hinted("]", Action::Forward, ("forward", 7), "go forward again"),
     hinted(
         "d",
         Action::Declaration,

@@ -34,7 +34,7 @@ impl Page {
     pub fn new(class: Class, tree: Tree, source: Option<String>) -> Page {
         let root = tree.root();
         let open = ["fields", "methods", "attributes"].into_iter().filter_map(|name| root.child(name));
-        let unfolded = open.chain([root]).map(|node| node.id).collect();
+        let unfolded = open.filter(|list| list.contents().next().is_some()).chain([root]).map(|node| node.id).collect();
         let first = tree.faults.first().map(|fault| fault.offset);
         let mut page = Page {
             class,

@@ -56,6 +56,7 @@ impl Results {
     pub fn search(title: String, catalog: &Arc<Catalog>, query: Query) -> Results {
         let catalog = Arc::clone(catalog);
         Results::spawn(title, catalog.classes.len(), move |outlet| {
+            let has_many_roots = catalog.has_many_roots();
             let entry = |hit: Hit| {
                 let class = &catalog.classes[hit.class];
                 let row = match query {
@@ -63,8 +64,11 @@ impl Results {
                         .and(Tone::Faint, format!("  {}", dotted(class.package()))),
                     _ => Row::of(Tone::Class, visible(class.simple_name())).then(hit_row(&hit)),
                 };
-                let root =
-                    if catalog.shelves.len() > 1 { format!("  {}", visible(&class.root.label)) } else { String::new() };
+                let root = if has_many_roots || class.root.release.is_some() {
+                    format!("  {}", visible(&class.root.label))
+                } else {
+                    String::new()
+                };
                 Entry::new(row.and(Tone::Loader, root), class, hit.node)
             };
             search::run(&catalog, &query, |found| match found {
@@ -171,7 +175,7 @@ impl Entry {
 }
 
 pub fn hit_row(hit: &Hit) -> Row {
-    Row::of(Tone::Method, hit.place()).and(Tone::Plain, format!("  {}", hit.text))
+    Row::of(Tone::Method, hit.place()).and(Tone::Plain, format!("  {}", hit.brief))
 }
 
 fn differences(pair: &diff::Pair, change: Change, comparison: diff::Comparison) -> Vec<Entry> {

@@ -109,9 +109,10 @@ fn instruction(node: Node) -> Row {
 }
 
 fn frame(code: &listing::Listing, node: Node, last: Option<usize>) -> String {
-    let stack = Vec::from_iter(node.rows("stack").map(listing::frame_type));
-    let stack = if stack.is_empty() { String::new() } else { format!("stack [{}] ", stack.join(", ")) };
-    format!("{stack}locals [{}]", code.locals(last).join(", "))
+    let listed = |types: &mut dyn Iterator<Item = String>| Vec::from_iter(types.take(256)).join(", ");
+    let stack = listed(&mut node.rows("stack").map(listing::frame_type));
+    let stack = if stack.is_empty() { stack } else { format!("stack [{stack}] ") };
+    describe::cut(format!("{stack}locals [{}]", listed(&mut code.locals(node.tree, last))), LONGEST_DETAIL)
 }
 
 /// Each row, with the number of the link that it is part of.
@@ -121,21 +122,21 @@ pub fn details(page: &Page, width: usize) -> Vec<(Row, Option<usize>)> {
     if let Some((code, scroll)) = &page.code
         && let Kind::Frame(last) = code.rows[scroll.selected.unwrap_or_default()].kind
     {
-        facts.push(("frame", frame(code, node, last)));
+        facts.insert(0, ("frame", frame(code, node, last)));
     }
-    let mut facts = facts.into_iter().map(|(heading, mut text)| {
-        if text.len() > LONGEST_DETAIL {
-            text.replace_range(text.floor_char_boundary(LONGEST_DETAIL).., "…");
-        }
-        (Row::of(Tone::Faint, format!("{heading}: ")).and(Tone::Plain, text), None)
+    let mut facts = facts.into_iter().map(|(heading, text)| {
+        (Row::of(Tone::Faint, format!("{heading}: ")).and(Tone::Plain, describe::cut(text, LONGEST_DETAIL)), None)
     });
     let faults = page.tree.faults_in(node.span()).iter().take(3);
     let mut rows = Vec::from_iter(faults.map(|fault| (Row::of(Tone::Failed, format!("✗ {fault}")), None)));
     // The links come early, so that a low pane shows them.
     rows.extend(facts.next());
-    rows.extend(page.links().into_iter().enumerate().map(|(number, mut link)| {
-        link.label.truncate(link.label.floor_char_boundary(LONGEST_DETAIL / 10));
-        (Row::of(Tone::Key, format!("{} → ", number + 1)).and(Tone::Plain, link.label), Some(number))
+    rows.extend(page.links().into_iter().enumerate().map(|(number, link)| {
+        (
+            Row::of(Tone::Key, format!("{} → ", number + 1))
+                .and(Tone::Plain, describe::cut(link.label, LONGEST_DETAIL)),
+            Some(number),
+        )
     }));
     rows.extend(facts);
     let wrap = |(row, link): (Row, Option<usize>)| {

@@ -12,7 +12,7 @@ use crate::explorer::catalog::Class;
 use crate::explorer::links::{self, Declared, Destination};
 use crate::explorer::search::{Hit, Pattern, Query};
 use crate::explorer::text::{dotted, visible};
-use crate::explorer::tree::{Node, NodeId, Tree, Value};
+use crate::explorer::tree::{NodeId, Tree};
 use crate::explorer::{describe, uses};
 
 /// Each place may hold the tree of another class.
@@ -59,7 +59,17 @@ impl Explorer<'_> {
             return Some(Page { is_preview: false, ..page.clone() });
         }
         let tree = class.tree().inspect_err(|error| self.message = Some(Row::of(Tone::Failed, error.to_string())));
-        Some(Page::new(class.clone(), tree.ok()?, self.sources.of_name(&class.name)))
+        let tree = tree.ok()?;
+        let source = self.source(class, &tree);
+        Some(Page::new(class.clone(), tree, source))
+    }
+
+    /// The JDK's `src.zip` has a folder for each module.
+    fn source(&self, class: &Class, tree: &Tree) -> Option<String> {
+        let file = tree.file.text_attribute(tree.file.attributes, "SourceFile")?;
+        let name = format!("{}{}", class.name.strip_suffix(class.simple_name())?, file.strip_suffix(".java")?);
+        let in_module = || self.sources.of_name(&format!("{}/{name}", class.root.label.strip_prefix("jrt:/")?));
+        self.sources.of_name(&name).or_else(in_module)
     }
 
     /// `find` chooses the node to select.
@@ -124,13 +134,12 @@ impl Explorer<'_> {
     pub fn show_uses(&mut self) {
         let Some(page) = &self.place.page else { return };
         let node = page.selected();
-        let own = |node: Node| if let Value::Entry(index) = node.value() { Some(index) } else { None };
-        let index = node.reference().or_else(|| own(node)).or_else(|| own(node.parent()?));
+        let index = node.reference().or(node.own_index()).or_else(|| node.parent()?.own_index());
         let Some(entry) = index.and_then(|index| page.tree.entry(index)) else { return self.show_uses_everywhere() };
         let mut users = uses::of(&page.tree, index);
         users.sort_by_key(|user| user.reference() != index);
         let entries = users.into_iter().map(|user| {
-            let row = match user.parent().filter(|&parent| own(parent).is_some()) {
+            let row = match user.parent().filter(|parent| parent.own_index().is_some()) {
                 Some(parent) => rows::described(parent),
                 None => hit_row(&Hit::at(0, user)),
             };
