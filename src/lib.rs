@@ -5,6 +5,7 @@ pub mod classpath;
 pub mod cli;
 pub mod debugger;
 pub mod explorer;
+pub mod findings;
 pub mod launch;
 pub mod report;
 pub mod tui;

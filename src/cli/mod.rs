@@ -1,5 +1,6 @@
 //! Subcommands and exit codes.
 
+mod check;
 mod debug;
 mod inspect;
 pub mod options;
@@ -22,6 +23,7 @@ pub fn main() -> ExitCode {
     let outcome = match options::parse(std::env::args_os().skip(1)).unwrap_or_else(|usage| usage.exit()) {
         Command::Debug(options) => debug::run(options),
         Command::Trace(options) => trace::run(options),
+        Command::Check(options) => check::run(options),
         Command::Inspect(options) => inspect::run(options),
     };
     outcome.unwrap_or_else(|error| ExitCode::from(report_error(&error)))
@@ -57,7 +59,8 @@ fn tell(message: impl Display) {
 /// Finds the JDK, compiles what needs it, and prints the launch's notes on stderr.
 fn prepare(options: &ProgramOptions) -> Result<Launch, launch::Error> {
     let program = options.sample.clone().map_or_else(|| Program::JavaArgs(options.java_args.clone()), Program::Sample);
-    let launch = launch::prepare(Request { java_home: options.java_home.clone(), program, seed: options.seed })?;
+    let mut launch = launch::prepare(Request { java_home: options.java_home.clone(), program, seed: options.seed })?;
+    launch.config.holds = options.hold.clone();
     launch.notes.iter().for_each(tell);
     Ok(launch)
 }

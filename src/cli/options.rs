@@ -1,6 +1,7 @@
 //! The command line. Help is made from these comments.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,7 +9,9 @@ use clap::builder::NonEmptyStringValueParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::inspect::options::{InspectOptions, respell};
+use crate::findings::Selector;
 use crate::report::{Pattern, words};
+use crate::vm::config::{Hold, HoldPoint};
 use crate::vm::event::Kinds;
 
 const EXAMPLES: &str = "\
@@ -18,13 +21,14 @@ Examples:
   classwalk -cp out com.acme.Main      Debug whatever would follow `java`
   classwalk trace -jar app.jar         Run to the end and write the events
   classwalk trace --sample init-order
+  classwalk check -jar app.jar         Run to the end and explain class-loading faults
   classwalk inspect app.jar            Explore class files, or print them as javap does";
 
 /// Watch a Java program load, link and initialise its classes
 #[derive(Debug, Parser)]
 #[command(name = "classwalk", version, after_help = EXAMPLES, disable_help_subcommand = true)]
 #[command(
-    override_usage = "classwalk [debug|trace] [OPTIONS] [--] [JAVA-ARGS]...\n       classwalk inspect [OPTIONS] TARGET...",
+    override_usage = "classwalk [debug|trace|check] [OPTIONS] [--] [JAVA-ARGS]...\n       classwalk inspect [OPTIONS] TARGET...",
     flatten_help = true
 )]
 pub struct CommandLine {
@@ -38,6 +42,8 @@ pub enum Command {
     Debug(DebugOptions),
     /// Run the program to its end and write the events
     Trace(TraceOptions),
+    /// Run the program to its end and explain its class-loading faults
+    Check(CheckOptions),
     /// Explore class files, jars and the JDK, without running them
     Inspect(InspectOptions),
 }
@@ -60,6 +66,9 @@ pub struct ProgramOptions {
     /// Choose the thread schedule
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+    /// Hold the first thread at use:CLASS, init:CLASS or load:CLASS until the others have stopped. May be repeated
+    #[arg(long, value_name = "POINT:CLASS", value_parser = parse_hold)]
+    pub hold: Vec<Hold>,
     /// Whatever would follow `java`, or a source file, or a class file
     #[arg(value_name = "JAVA-ARGS")]
     pub java_args: Vec<String>,
@@ -104,6 +113,57 @@ pub struct TraceOptions {
     pub events: Kinds,
     #[command(flatten)]
     pub end: EndOptions,
+}
+
+#[derive(Debug, Clone, Args)]
+#[command(mut_arg("class", |class| class.hide(true)))]
+pub struct CheckOptions {
+    #[command(flatten)]
+    pub program: ProgramOptions,
+    /// Write the findings to this file, or with `-` to stdout [default: stderr]
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// How to write them
+    #[arg(long, value_name = "F", default_value = "text")]
+    pub format: CheckFormat,
+    /// Accept findings of this kind, or those that name such a class or jar. May be repeated
+    #[arg(long, value_name = "KIND[:PATTERN]")]
+    pub allow: Vec<Selector>,
+    /// Write the notes too, and not only their number
+    #[arg(long)]
+    pub notes: bool,
+    /// Run up to N times under different schedules, to find deadlocks that depend on luck
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub schedules: NonZeroUsize,
+    /// Where to look for sources, with colons between the places
+    #[arg(long, value_name = "PATH", value_delimiter = ':')]
+    pub source_path: Vec<PathBuf>,
+    #[command(flatten)]
+    pub end: EndOptions,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum CheckFormat {
+    Text,
+    Json,
+}
+
+const HOLD_POINTS: [(&str, HoldPoint); 3] =
+    [("use", HoldPoint::Use), ("init", HoldPoint::Init), ("load", HoldPoint::Load)];
+
+fn parse_hold(text: &str) -> Result<Hold, &'static str> {
+    let hold = |(name, point): (&str, HoldPoint)| {
+        let class = text.strip_prefix(name)?.strip_prefix(':').filter(|class| !class.is_empty())?;
+        Some(Hold { point, class: class.replace('.', "/") })
+    };
+    HOLD_POINTS
+        .into_iter()
+        .find_map(hold)
+        .ok_or("give use, init or load, a colon and a class, as in init:com.acme.Config")
+}
+
+pub(super) fn hold_text(hold: &Hold) -> String {
+    format!("{}:{}", HOLD_POINTS[hold.point as usize].0, hold.class.replace('/', "."))
 }
 
 /// When to end a program that would run for ever.
@@ -172,6 +232,7 @@ mod tests {
         match parse(line.split_whitespace().map(OsString::from)).unwrap() {
             Command::Debug(options) => ("debug", options.program),
             Command::Trace(options) => ("trace", options.program),
+            Command::Check(options) => ("check", options.program),
             Command::Inspect(_) => unreachable!("it runs no program"),
         }
     }

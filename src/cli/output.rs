@@ -46,6 +46,12 @@ impl Output {
             && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb")
     }
 
+    /// In columns. A file has no limit.
+    pub fn width(&self) -> usize {
+        let columns = rustix::termios::tcgetwinsize(self.writer.get_ref()).map_or(0, |size| size.ws_col);
+        if columns == 0 { u16::MAX } else { columns }.into()
+    }
+
     pub fn explain(&self, error: io::Error) -> anyhow::Error {
         anyhow::Error::new(error).context(format!("cannot write to {}", self.name))
     }

@@ -13,6 +13,7 @@ use super::options::EndOptions;
 use super::{progress, tell};
 use crate::report::deadlock::{self, Deadlock};
 use crate::report::words;
+use crate::vm::clue::Clue;
 use crate::vm::event::Event;
 use crate::vm::{End, Pause, Vm};
 
@@ -33,6 +34,9 @@ const ECHO: Duration = Duration::from_millis(200);
 pub trait Observer {
     /// The VM is paused just after it.
     fn event(&mut self, vm: &Vm, event: &Event) -> io::Result<()>;
+
+    /// Likewise, if clues are watched.
+    fn clue(&mut self, _: &Vm, _: &Clue) {}
 
     /// Every few milliseconds. True ends the run, for these deadlocks.
     fn round(&mut self, vm: &Vm, deadlocks: &[Deadlock]) -> io::Result<bool>;
@@ -118,12 +122,14 @@ impl Runner {
     }
 
     fn run_slices(&self, vm: &mut Vm, observer: &mut impl Observer, run: &mut Run) -> io::Result<How> {
-        let mut events = Vec::new();
+        let (mut events, mut clues) = (Vec::new(), Vec::new());
         loop {
             let first_tick = vm.tick;
             while vm.run((first_tick + SLICE).saturating_sub(vm.tick)) == Pause::Event {
                 events.extend(vm.take_events());
                 events.drain(..).try_for_each(|event| observer.event(vm, &event))?;
+                clues.extend(vm.take_clues());
+                clues.drain(..).for_each(|clue| observer.clue(vm, &clue));
                 run.tell_notices(vm);
             }
             run.tell_notices(vm);

@@ -23,6 +23,8 @@ pub struct SampleUnit {
     pub sources: &'static [(&'static str, &'static str)],
     javac_options: &'static [&'static str],
     on_class_path: bool,
+    /// The earlier unit that it is compiled against.
+    uses: Option<&'static str>,
 }
 
 macro_rules! unit {
@@ -32,6 +34,7 @@ macro_rules! unit {
             sources: &[$(($file, include_str!(concat!("../../samples/", $sample, "/", $name, "/", $file)))),+],
             javac_options: &[],
             on_class_path: matches!($name.as_bytes(), b"app"),
+            uses: None,
         }
     };
 }
@@ -114,18 +117,120 @@ static SAMPLES: [Sample; 10] = [
     },
 ];
 
-/// In teaching order.
+static FAULTS: [Sample; 12] = [
+    Sample {
+        name: "init-cycle",
+        title: "A static that is read too early",
+        summary: "Two initialisers need each other, and one copies a null that the other has yet to replace.",
+        units: &[unit!("init-cycle" / "app": "Main.java")],
+    },
+    Sample {
+        name: "init-deadlock",
+        title: "An initialiser that waits for a thread",
+        summary: "A worker needs the class whose initialiser has started it and waits for it.",
+        units: &[unit!("init-deadlock" / "app": "Main.java")],
+    },
+    Sample {
+        name: "init-failed",
+        title: "Could not initialize class",
+        summary: "The first error of an initialiser is swallowed, and the next use is told nothing of it.",
+        units: &[unit!("init-failed" / "app": "Main.java")],
+    },
+    Sample {
+        name: "class-missing",
+        title: "The verifier needs a class that is never used",
+        summary: "An optional class is absent, and a branch that is never taken is enough to need it.",
+        units: &[
+            unit!("class-missing" / "pdf": "Pdf.java"),
+            unit!("class-missing" / "app": "Main.java").against("pdf"),
+        ],
+    },
+    Sample {
+        name: "member-missing",
+        title: "A method whose result has changed",
+        summary: "The caller would still compile, but its class file names a method that is gone.",
+        units: &[
+            unit!("member-missing" / "v1": "Cart.java"),
+            unit!("member-missing" / "app": "Main.java").against("v1"),
+            unit!("member-missing" / "v2": "Cart.java").on_class_path(),
+        ],
+    },
+    Sample {
+        name: "shadowed-class",
+        title: "An old copy hides the mended one",
+        summary: "Two folders on the class path have a Tax, and the first wins.",
+        units: &[
+            unit!("shadowed-class" / "stale": "Tax.java").on_class_path(),
+            unit!("shadowed-class" / "app": "Main.java"),
+        ],
+    },
+    Sample {
+        name: "loader-mismatch",
+        title: "Session cannot be cast to Session",
+        summary: "Two loaders define one file, which makes two classes.",
+        units: &[unit!("loader-mismatch" / "app": "Main.java")],
+    },
+    Sample {
+        name: "loader-constraint",
+        title: "Two loaders disagree on a parameter",
+        summary: "A plug-in with its own copy of a class passes one to its host.",
+        units: &[unit!("loader-constraint" / "app": "Main.java")],
+    },
+    Sample {
+        name: "access-denied",
+        title: "One package name, two run-time packages",
+        summary: "A package-private call that compiled is refused across loaders.",
+        units: &[unit!("access-denied" / "app": "Main.java")],
+    },
+    Sample {
+        name: "stale-constant",
+        title: "A constant that was compiled in",
+        summary: "The library has a new version number, and its caller prints the old one.",
+        units: &[
+            unit!("stale-constant" / "v1": "Release.java"),
+            unit!("stale-constant" / "app": "Main.java").against("v1"),
+            unit!("stale-constant" / "v2": "Release.java").on_class_path(),
+        ],
+    },
+    Sample {
+        name: "loader-leak",
+        title: "A closed loader that stays",
+        summary: "One listener in the host's list keeps a plug-in's loader and all its classes.",
+        units: &[unit!("loader-leak" / "app": "Main.java")],
+    },
+    Sample {
+        name: "bad-class",
+        title: "A superclass has become an interface",
+        summary: "A class is refused for a change in another.",
+        units: &[
+            unit!("bad-class" / "v1": "Shape.java"),
+            unit!("bad-class" / "app": "Main.java").against("v1"),
+            unit!("bad-class" / "v2": "Shape.java").on_class_path(),
+        ],
+    },
+];
+
+/// One for each kind of finding, under its name.
+pub fn faults() -> &'static [Sample] {
+    &FAULTS
+}
+
+/// Those that run to their end, in teaching order.
 pub fn all() -> &'static [Sample] {
     &SAMPLES
 }
 
-/// Those of `all`, and of the one that needs Maven, with commas.
+/// Those of `all` and `faults`, and of the one that needs Maven, with commas.
 pub fn names() -> String {
-    Vec::from_iter(SAMPLES.iter().map(|sample| sample.name).chain([super::spring_boot::NAME])).join(", ")
+    Vec::from_iter(SAMPLES.iter().chain(&FAULTS).map(|sample| sample.name).chain([super::spring_boot::NAME])).join(", ")
 }
 
 pub(super) fn find(name: &str) -> Result<&'static Sample, Error> {
-    SAMPLES.iter().find(|sample| sample.name == name).ok_or_else(|| Error::UnknownSample(name.to_owned()))
+    SAMPLES
+        .iter()
+        .chain(&FAULTS)
+        .find(|sample| sample.name == name)
+        .ok_or_else(|| Error::UnknownSample(name.to_owned()))
 }
 
 impl Sample {
@@ -136,17 +241,28 @@ impl Sample {
         let property = |unit: &&SampleUnit| format!("-D{}.dir={}", unit.name, build.classes(unit.name).display());
         let mut arguments: Vec<_> = apart.iter().map(property).collect();
         arguments.extend(["-cp".to_owned(), build.class_path(shared.iter().map(|unit| unit.name))?, "Main".to_owned()]);
-        Ok((arguments, self.units.iter().map(|unit| build.sources(unit.name)).collect()))
+        let mut roots = Vec::from_iter(self.units.iter().map(|unit| build.sources(unit.name)));
+        // A version that is only compiled against comes before `app`, and must not be taken for the one that runs.
+        roots.rotate_left(self.units.iter().position(|unit| unit.name == "app").unwrap_or_default());
+        Ok((arguments, roots))
     }
 }
 
 impl SampleUnit {
+    const fn against(self, unit: &'static str) -> SampleUnit {
+        SampleUnit { uses: Some(unit), ..self }
+    }
+
+    const fn on_class_path(self) -> SampleUnit {
+        SampleUnit { on_class_path: true, ..self }
+    }
+
     fn to_unit(&self) -> Unit {
         Unit {
             name: self.name.to_owned(),
             sources: self.sources.iter().map(|&(path, text)| (path.to_owned(), text.to_owned())).collect(),
             options: self.javac_options.iter().map(|&option| option.to_owned()).collect(),
-            uses: Vec::new(),
+            uses: self.uses.into_iter().map(str::to_owned).collect(),
         }
     }
 }

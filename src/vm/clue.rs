@@ -57,6 +57,8 @@ pub enum Fault {
         loader: LoaderId,
         cause: Cause,
     },
+    /// `Class.forName` has asked no loader, as this is no binary name.
+    BadName(Ustr),
     NoMember {
         class: ClassId,
         name: Ustr,

@@ -69,7 +69,7 @@ fn files_in(folder: &Path) -> Files {
 }
 
 impl Case {
-    fn in_folder(folder: &Path) -> Case {
+    pub fn in_folder(folder: &Path) -> Case {
         let mut case: Case = toml::from_str(&fs::read_to_string(folder.join("case.toml")).unwrap()).unwrap();
         case.name = folder.file_name().unwrap().to_str().unwrap().to_owned();
         case.units.iter_mut().for_each(|unit| unit.files = files_in(&folder.join("src").join(&unit.name)));

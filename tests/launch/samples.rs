@@ -34,7 +34,12 @@ fn each_sample_teaches_its_lesson_on_hotspot() {
 
 #[test]
 fn every_file_is_embedded_and_fits_a_pane() {
-    let sources: Vec<_> = samples::all().iter().flat_map(|sample| sample.units).flat_map(|unit| unit.sources).collect();
+    let sources: Vec<_> = samples::all()
+        .iter()
+        .chain(samples::faults())
+        .flat_map(|sample| sample.units)
+        .flat_map(|unit| unit.sources)
+        .collect();
     let files = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("samples")).into_iter().flatten();
     let files = files.filter(|file| !file.path().iter().any(|folder| folder == "spring-boot"));
     assert_eq!(files.filter(|file| file.path().extension() == Some("java".as_ref())).count(), sources.len());

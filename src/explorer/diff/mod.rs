@@ -143,7 +143,7 @@ pub fn classes(old: &Class, new: &Class) -> Result<Comparison, Error> {
     Ok(Comparison { likeness: if parts.is_empty() { Likeness::Equivalent } else { Likeness::Different }, parts })
 }
 
-fn trees(old: &Tree, new: &Tree) -> Vec<Part> {
+pub fn trees(old: &Tree, new: &Tree) -> Vec<Part> {
     let mut sides: BTreeMap<_, [Option<Node>; 2]> = BTreeMap::new();
     for (side, tree) in [old, new].into_iter().enumerate() {
         for node in std::iter::once(tree.root()).chain(tree.members()) {

@@ -7,6 +7,7 @@ use crate::classfile::descriptor::Kind;
 use crate::classfile::{Access, PoolIndex};
 use crate::vm::Vm;
 use crate::vm::class::{Class, Shape};
+use crate::vm::clue::Fault;
 use crate::vm::event::Cause;
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::init::Init;
@@ -121,8 +122,9 @@ fn for_name(vm: &mut Vm, args: &Args) -> Flow {
         || bare.is_empty()
         || bare.split_terminator('.').any(str::is_empty)
     {
+        let fault = Fault::BadName(ustr(&name));
         let shown = if name.contains('/') { name } else { name.replace('.', "/") };
-        return Err(vm.error("java/lang/ClassNotFoundException", shown));
+        return Err(vm.error("java/lang/ClassNotFoundException", shown).about(fault));
     }
     let class = vm.require_class_or(Missing::Exception, loader, ustr(&name.replace('.', "/")), Vm::call_cause)?;
     if args.get(1) { vm.initialize_on_request(class, vm.call_cause()) } else { Ok(vm.mirror_of(class)) }

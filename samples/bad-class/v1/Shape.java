@@ -1,0 +1,2 @@
+// Watch for: Circle is compiled against this version.
+public abstract class Shape {}

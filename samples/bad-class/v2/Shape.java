@@ -1,0 +1,2 @@
+// Watch for: Circle runs with this version.
+public interface Shape {}

@@ -1,0 +1,4 @@
+// Watch for: Main is compiled against this version.
+public class Cart {
+    public void add(String item) {}
+}

@@ -1,0 +1,7 @@
+package host;
+
+public class Api {
+    public interface Greeter {}
+
+    public static class Ticket {}
+}

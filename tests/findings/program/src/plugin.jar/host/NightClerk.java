@@ -1,0 +1,3 @@
+package host;
+
+public class NightClerk extends Clerk {}
