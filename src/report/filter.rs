@@ -2,17 +2,14 @@
 
 use std::convert::Infallible;
 use std::fmt;
-use std::fs::File;
-use std::io::BufReader;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
-use zip::ZipArchive;
 
-use crate::classpath::JImage;
+use crate::classpath::{JImage, Jar};
 use crate::vm::Vm;
 use crate::vm::config::Config;
 use crate::vm::event::{Detail, Event, Kinds, Trigger};
@@ -110,8 +107,8 @@ fn jdk_packages(config: &Config) -> FxHashSet<String> {
     } else {
         let files = WalkDir::new(lib).max_depth(2).into_iter().flatten().map(|file| file.into_path());
         let jars = files.filter(|file| file.extension().is_some_and(|extension| extension == "jar"));
-        for jar in jars.filter_map(|jar| ZipArchive::new(BufReader::new(File::open(jar).ok()?)).ok()) {
-            jar.file_names().flatten().for_each(|file| add(&file));
+        for jar in jars.flat_map(|jar| Jar::open(&jar)) {
+            jar.names().flat_map(str::from_utf8).for_each(&mut add);
         }
     }
     packages

@@ -1,6 +1,6 @@
 //! The one table of what keys do. The hints and the help are made from it.
 
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers, MouseEventKind};
 
 use super::layout::TABS;
 
@@ -110,6 +110,18 @@ pub const BINDINGS: &[Binding] = &[
     hinted("?", Action::Help, ("help", 0), "this help"),
     hinted("q Ctrl-c", Action::Quit, ("quit", 0), "end the program and leave"),
 ];
+
+impl Way {
+    pub fn of_wheel(kind: MouseEventKind) -> Option<Way> {
+        match kind {
+            MouseEventKind::ScrollUp => Some(Way::Up),
+            MouseEventKind::ScrollDown => Some(Way::Down),
+            MouseEventKind::ScrollLeft => Some(Way::Left),
+            MouseEventKind::ScrollRight => Some(Way::Right),
+            _ => None,
+        }
+    }
+}
 
 impl Action {
     pub fn of(key: KeyEvent) -> Option<Action> {

@@ -181,14 +181,10 @@ impl App {
     fn point(&mut self, mouse: MouseEvent) {
         let place = Position::new(mouse.column, mouse.row);
         let target = self.targets.iter().find(|(area, _)| area.contains(place)).map(|(_, target)| *target);
-        let way = match mouse.kind {
-            MouseEventKind::ScrollUp => Way::Up,
-            MouseEventKind::ScrollDown => Way::Down,
-            MouseEventKind::ScrollLeft => Way::Left,
-            MouseEventKind::ScrollRight => Way::Right,
-            MouseEventKind::Down(MouseButton::Left) => return self.click(place, target),
-            _ => return,
-        };
+        if mouse.kind == MouseEventKind::Down(MouseButton::Left) {
+            return self.click(place, target);
+        }
+        let Some(way) = Way::of_wheel(mouse.kind) else { return };
         match (&mut self.view.popup, target) {
             (Some(popup), _) => popup.scroll.pan(way, 3),
             (None, Some(Target::Pane(pane))) => self.scroll(pane).pan(way, 3),

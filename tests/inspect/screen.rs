@@ -76,6 +76,7 @@ fn nodes_light_their_bytes_and_bytes_find_their_nodes() {
     assert_eq!(lit(pty.press("j").see("Bytes: 2 at 4")), "00 00");
     pty.press("\t\tllllll").see("constant_pool › #1 › tag").see("Bytes: 1 at 10");
     pty.press("G").see("SourceFile › sourcefile_index").press("g").click("FE BA").see("Bytes: 4 at 0");
+    pty.press("y").see("Sent 1 line");
 }
 
 #[test]
@@ -120,7 +121,7 @@ fn duplicates_are_listed_and_compared() {
 fn any_keys_at_any_size_leave_the_terminal_as_it_was() {
     let mut rng = fastrand::Rng::with_seed(3);
     let keys =
-        Vec::from_iter("\r \r \r j j j j k l l h g G \t \t \t 1 2 [ ] d u U / s D = c v ! z ? \x04 \x15".split(' '));
+        Vec::from_iter("\r \r \r j j j j k l l h g G \t \t \t 1 2 [ ] d u U / s D = c v ! y z ? \x04 \x15".split(' '));
     for size in [(60, 18), SMALL, (111, 19), (230, 60)] {
         let mut pty = explore(size, &[&shop()]);
         pty.see("Classes: 4").press(&String::from_iter((0..400).map(|_| rng.choice(&keys).copied().unwrap())));

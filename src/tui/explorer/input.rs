@@ -16,6 +16,7 @@ use crate::debugger::{Row, Tone};
 use crate::explorer::javap::{self, Visibility};
 use crate::explorer::links::{self, Destination};
 use crate::explorer::search::{Pattern, Query};
+use crate::explorer::text::{counted, dotted, hex};
 use crate::explorer::tree::Value;
 use crate::tui::actions::{self, Way, name_of};
 use crate::tui::list::Scroll;
@@ -66,6 +67,7 @@ impl Explorer<'_> {
         match (action, &mut self.popup) {
             (Some(Action::Suspend | Action::Repaint), _) => return action,
             _ if self.search.is_some() => self.type_in(key),
+            (Some(Action::Copy), _) => return action,
             (Some(Action::Go(way)), Some(popup)) => popup.scroll.pan(way, 1),
             (Some(Action::Fold), Some(popup)) if popup.scroll.has_more() => popup.scroll.pan(Way::PageDown, 1),
             (_, Some(_)) => self.popup = None,
@@ -150,6 +152,26 @@ impl Explorer<'_> {
             }
             _ => {}
         }
+    }
+
+    /// What the selection says: a popup's or a list's whole text, a class's name, a node, or its bytes.
+    pub fn copy(&mut self) -> String {
+        let lines = |rows: &[Row]| Vec::from_iter(rows.iter().map(Row::to_string)).join("\n");
+        let text = match (&self.popup, self.place.focus, &self.place.results, &self.place.page) {
+            (Some(popup), ..) => lines(&popup.rows),
+            (_, Pane::Classes, ..) => self.classes.selected().map_or_default(|item| match item.depth {
+                Depth::Class => dotted(&self.catalog.classes[item.classes.start].name),
+                _ => self.classes.name(item),
+            }),
+            (_, _, Some(results), _) => lines(&results.borrow().listing(usize::MAX).rows()),
+            (_, Pane::Bytes, _, Some(page)) => hex(page.selected().bytes()),
+            (_, Pane::Details, _, Some(page)) => {
+                lines(&Vec::from_iter(rows::details(page, usize::MAX).into_iter().map(|(row, _)| row)))
+            }
+            (.., page) => page.as_ref().map_or_default(|page| rows::described(page.selected()).to_string()),
+        };
+        self.say(format!("Sent {} to the terminal's clipboard.", counted(text.lines().count(), "line")));
+        text
     }
 
     pub fn panes(&self) -> &'static [Pane] {
@@ -287,19 +309,12 @@ impl Explorer<'_> {
     fn point(&mut self, mouse: MouseEvent) {
         let place = Position::new(mouse.column, mouse.row);
         let pane = self.areas.iter().find(|(_, area)| area.contains(place)).map(|(pane, _)| *pane);
-        let way = match mouse.kind {
-            MouseEventKind::ScrollUp => Way::Up,
-            MouseEventKind::ScrollDown => Way::Down,
-            MouseEventKind::ScrollLeft => Way::Left,
-            MouseEventKind::ScrollRight => Way::Right,
-            MouseEventKind::Down(MouseButton::Left) => {
-                if let (None, Some(pane)) = (self.popup.take(), pane.filter(|pane| self.panes().contains(pane))) {
-                    self.click(pane, place);
-                }
-                return;
-            }
-            _ => return,
-        };
+        if mouse.kind == MouseEventKind::Down(MouseButton::Left)
+            && let (None, Some(pane)) = (self.popup.take(), pane.filter(|pane| self.panes().contains(pane)))
+        {
+            self.click(pane, place);
+        }
+        let Some(way) = Way::of_wheel(mouse.kind) else { return };
         match (&mut self.popup, pane, &mut self.place.page) {
             (Some(popup), ..) => popup.scroll.pan(way, 3),
             (None, Some(Pane::Bytes), Some(page)) => page.cursor.pan(way),

@@ -99,6 +99,7 @@ pub fn explore(terminal: &mut Terminal, exploration: Exploration) -> io::Result<
         };
         match input.and_then(|input| explorer.handle(&input)) {
             Some(Action::Quit) => return Ok(()),
+            Some(Action::Copy) => terminal.copy(&explorer.copy())?,
             Some(Action::Suspend) => terminal.suspend()?,
             Some(Action::Repaint) => terminal.repaint()?,
             _ => {}
