@@ -1,4 +1,5 @@
 //! How quickly the debugger goes back, jumps and answers a key in large programs, and what its checkpoints cost.
+//! All figures are CPU time.
 //!
 //! `cargo bench --bench debugger [-- NAME...]`, for any of `spring-boot`, `maven` and `15000-classes`. The first two
 //! need `mvn`.
@@ -21,8 +22,12 @@ use classwalk::vm::{Pause, Vm};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 
+/// As in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const ROUNDS: usize = 5;
-const JUMPS: usize = 40;
+const JUMPS: usize = 60;
 
 /// In every tab, with the JDK hidden and then shown. The letters are typed into the finder and the filter.
 const KEYS: &str = "k|g|G|\t|\t|j|2|j|\t|\t|\t|3|O|j|O|6|p|c|o|n|f|\r|\t|\t|w|?|W|?|1|/|c|o|\x7F|\x7F|\r|a";
@@ -74,8 +79,15 @@ fn record(config: &Config) -> Session {
 
 /// Each step back is the first from its place, and so the slowest.
 fn travel(mut session: Session) {
-    const BACK: [&str; 4] = ["reverse-event", "reverse-stepi", "reverse-step", "reverse-next"];
-    println!("  {:24}{:>8.0} ms", "first step back of all", cpu_time(|| run(&mut session, "reverse-step")));
+    const BACK: [&str; 3] = ["reverse-event", "reverse-stepi", "reverse-step"];
+    // The screen does this while it waits for a key.
+    let stages = std::iter::from_fn(|| {
+        let mut has_worked = false;
+        let time = cpu_time(|| has_worked = session.warm_up());
+        has_worked.then_some(time)
+    });
+    report("a stage of warming up", stages.chain([0.0]).collect());
+    println!("  {:24}{:>8.0} ms", "first step back of all", cpu_time(|| run(&mut session, "reverse-event")));
     let mut random = fastrand::Rng::with_seed(1);
     let (mut jumps, mut steps, mut further) = (Vec::new(), Vec::new(), Vec::new());
     run(&mut session, "goto start");
@@ -90,29 +102,42 @@ fn travel(mut session: Session) {
     report("a further one", further);
 }
 
-/// In real time, from the key to the end of the frame that answers it, on the real binary at 160x50.
+/// From the key to the end of the frame that answers it, on the real binary at 160x50.
 fn keys(arguments: &[&str]) {
     let mut pty = pty::Pty::open((160, 50), arguments);
     pty.see("paused").press("c").see("The program has ended");
+    // Until it has warmed up.
+    let mut used = Duration::ZERO;
+    while std::mem::replace(&mut used, used_by(&pty)) != used {
+        std::thread::sleep(Duration::from_millis(300));
+    }
     let mut slowest = (0.0, "");
     let times = Vec::from_iter(KEYS.split('|').chain(KEYS.split('|')).map(|key| {
-        let start = Instant::now();
+        let start = used_by(&pty);
         pty.press(key).next_frame();
-        let time = start.elapsed().as_secs_f64() * 1e3;
+        // The kernel brings the figure up to date once the thread sleeps.
+        std::thread::sleep(Duration::from_millis(50));
+        let time = (used_by(&pty) - start).as_secs_f64() * 1e3;
         slowest = if time > slowest.0 { (time, key) } else { slowest };
         time
     }));
     report(&format!("key (worst: {:?})", slowest.1), times);
 }
 
-fn report(name: &str, times: Vec<f64>) {
-    let (median, worst) = spread(times);
-    println!("  {name:24}{median:>8.0} ms, at worst {worst:.0} ms");
+/// The CPU time of its main thread so far.
+fn used_by(pty: &pty::Pty) -> Duration {
+    let statistics = std::fs::read_to_string(format!("/proc/{}/schedstat", pty.id())).unwrap();
+    Duration::from_nanos(statistics.split(' ').next().unwrap().parse().unwrap())
 }
 
-fn spread(mut times: Vec<f64>) -> (f64, f64) {
+fn report(name: &str, times: Vec<f64>) {
+    let (median, most, worst) = spread(times);
+    println!("  {name:24}{median:>8.0} ms, 95% within {most:.0} ms, at worst {worst:.0} ms");
+}
+
+fn spread(mut times: Vec<f64>) -> (f64, f64, f64) {
     times.sort_by(f64::total_cmp);
-    (times[times.len() / 2], times[times.len() - 1])
+    (times[times.len() / 2], times[times.len() * 95 / 100], times[times.len() - 1])
 }
 
 /// In milliseconds.

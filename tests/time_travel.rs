@@ -243,6 +243,7 @@ fn a_random_walk_meets_the_states_of_a_straight_run() {
                 }
                 _ => walk.run(random.choice(MOVES).unwrap()),
             }
+            while random.u8(..8) > 0 && walk.session.warm_up() {}
             revisits += usize::from(walk.session.is_in_past());
             seen.push(Visit::of(&walk.session));
         }

@@ -110,7 +110,7 @@ fn the_program_can_be_typed_to_and_cannot_drive_the_terminal() {
         java.io.BufferedReader in = new java.io.BufferedReader(new java.io.InputStreamReader(System.in));
         System.out.print("name? ");
         System.out.println("hello " + in.readLine() + "\u001b[?1049l");
-        System.err.println("then " + in.readLine());
+        System.err.println("\u001b[1;31mthen\u001b[m " + in.readLine());
     } }"#;
     let mut pty = debug(LARGE, "Ask", source);
     pty.press("c").see("waiting for input").see("name?").press("qc\r").see("name? qc").see(r"hello qc\u001b[?1049l");

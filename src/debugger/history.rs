@@ -11,10 +11,13 @@ use crate::vm::{Checkpoint, Ledger, Vm};
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(40);
 
 /// An interval is also at least this many times what a checkpoint costs.
-const WORK_PER_COST: u32 = 6;
+const WORK_PER_COST: u32 = 9;
 
 /// A VM that has only waited is not worth saving again.
 const FEWEST_TICKS: u64 = 20_000;
+
+/// Where a step back is likely, a checkpoint is left this many ticks before.
+const NEAR: u64 = 48 << 10;
 
 pub struct History {
     /// In order. The first is from before the run, and stays.
@@ -51,6 +54,19 @@ impl History {
     /// The latest that is of this tick or an earlier one.
     pub fn at_or_before(&self, tick: u64) -> &Checkpoint {
         &self.checkpoints[self.checkpoints.partition_point(|checkpoint| checkpoint.tick <= tick) - 1]
+    }
+
+    /// The tick at which one more would spare each step back from this tick a long replay.
+    pub fn wanted_before(&self, tick: u64) -> Option<u64> {
+        (tick - self.at_or_before(tick).tick > 2 * NEAR).then(|| tick - NEAR)
+    }
+
+    /// One that lies a few on from the first tick, and not after the second, unless there are only a few between them.
+    pub fn stage(&self, from: u64, to: u64) -> Option<&Checkpoint> {
+        const FEW: usize = 4;
+        let [first, end] =
+            [from, to].map(|tick| self.checkpoints.partition_point(|checkpoint| checkpoint.tick <= tick));
+        self.checkpoints[..end].get(first + FEW)
     }
 
     pub fn restore(&mut self, vm: &mut Vm, tick: u64) {

@@ -170,12 +170,13 @@ impl Session {
         match &mut run.phase {
             Phase::Forward(_) => (self.at.frame, self.at.is_still) = (None, false),
             Phase::Search(search) => self.rewind_for_search(search),
-            Phase::Seek(seek) if self.rewind_for_seek(seek) => {
-                let (moment, reason, thread, frame) = (self.at.moment, seek.reason, seek.thread, seek.frame);
-                self.run = Some(run);
-                return self.arrive(moment, reason, thread, frame);
+            Phase::Seek(seek) => {
+                if self.rewind_for_seek(seek) {
+                    let (moment, reason, thread, frame) = (self.at.moment, seek.reason, seek.thread, seek.frame);
+                    self.run = Some(run);
+                    return self.arrive(moment, reason, thread, frame);
+                }
             }
-            Phase::Seek(_) => {}
         }
         self.run = Some(run);
         self.set_watch();

@@ -16,9 +16,6 @@ use crate::vm::watch::{Stepping, Watch};
 const FIRST_STRETCH: u64 = 2048;
 const LONGEST_STRETCH: u64 = 4 << 20;
 
-/// A search that has far to replay leaves a checkpoint this many ticks before its stretch, for the next ones.
-const NEAR: u64 = 48 << 10;
-
 pub(super) struct Search {
     pub origin: Moment,
     pub thread: ThreadId,
@@ -33,8 +30,8 @@ pub(super) struct Search {
 
 #[derive(PartialEq, Eq)]
 enum Stage {
-    /// On the way to where a checkpoint is to be left.
-    Far,
+    /// On the way to this tick, to leave a checkpoint for the later stretches and the way back.
+    Far(u64),
     Approaching,
     Looking,
 }
@@ -53,7 +50,7 @@ enum Quarry {
 impl Search {
     pub fn horizon(&self) -> u64 {
         match self.stage {
-            Stage::Far => self.from - NEAR,
+            Stage::Far(tick) => tick,
             Stage::Approaching => self.from,
             Stage::Looking => self.to + 1,
         }
@@ -104,7 +101,11 @@ impl Session {
 
     pub(super) fn rewind_for_search(&mut self, search: &mut Search) {
         self.rewind(search.from);
-        search.stage = if search.from - self.vm.tick > 2 * NEAR { Stage::Far } else { Stage::Approaching };
+        search.stage = self
+            .history
+            .wanted_before(search.from)
+            .filter(|&tick| tick > self.vm.tick)
+            .map_or(Stage::Approaching, Stage::Far);
     }
 
     pub(super) fn search_watch(&self, search: &Search) -> Watch {
@@ -150,9 +151,8 @@ impl Session {
         let Some(mut run) = self.run.take() else { return };
         let Phase::Search(search) = &mut run.phase else { return };
         search.stage = match search.stage {
-            Stage::Far => {
-                self.transcript.catch_up(&mut self.vm);
-                self.history.take(&mut self.vm);
+            Stage::Far(_) => {
+                self.take_checkpoint();
                 Stage::Approaching
             }
             Stage::Approaching => Stage::Looking,

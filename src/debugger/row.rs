@@ -160,8 +160,15 @@ impl Row {
         self.broken(width, "")
     }
 
-    /// The same, with the later rows indented further than the first.
-    pub fn hanging(&self, width: usize) -> Vec<Row> {
+    /// An answer in so many columns. Its first row keeps its names in full.
+    pub fn set_out(rows: &[Row], width: usize) -> Vec<Row> {
+        let fitted =
+            rows.iter().enumerate().map(|(index, row)| row.clone().fitted(if index == 0 { usize::MAX } else { width }));
+        fitted.flat_map(|row| row.hanging(width)).collect()
+    }
+
+    /// Wrapped, with the later rows indented further than the first.
+    fn hanging(&self, width: usize) -> Vec<Row> {
         let indent = self.to_string().bytes().take_while(|&byte| byte == b' ').count() + 2;
         self.broken(width, &" ".repeat(indent.min(width / 2)))
     }

@@ -6,12 +6,12 @@
 use super::moment::{Moment, Point};
 use super::motion::{Direction, Phase, Run};
 use super::{Error, Motion, Reason, Session, Standpoint};
-use crate::vm::Vm;
 use crate::vm::event::Kinds;
 use crate::vm::host::Console;
 use crate::vm::ids::ThreadId;
 use crate::vm::inspect::StackEntry;
 use crate::vm::watch::Watch;
+use crate::vm::{Pause, Vm};
 
 /// For so many ticks before the moment, invocations and their like are recorded again.
 const REGAINED: u64 = 4096;
@@ -28,6 +28,8 @@ pub(super) struct Seek {
     pub thread: Option<ThreadId>,
     /// Counted among the thread's Java frames, from the outermost.
     pub frame: Option<usize>,
+    /// The tick at which to leave a checkpoint on the way.
+    waypoint: Option<u64>,
     is_near: bool,
 }
 
@@ -43,7 +45,7 @@ pub enum Destination {
 
 impl Seek {
     pub fn new(target: Moment, reason: Reason) -> Seek {
-        Seek { target, reason, thread: None, frame: None, is_near: false }
+        Seek { target, reason, thread: None, frame: None, waypoint: None, is_near: false }
     }
 
     pub fn looking_at(self, thread: ThreadId) -> Seek {
@@ -51,7 +53,11 @@ impl Seek {
     }
 
     pub fn horizon(&self) -> u64 {
-        if self.is_near { self.target.tick + 1 } else { self.target.tick.saturating_sub(REGAINED) }
+        if self.is_near {
+            self.target.tick + 1
+        } else {
+            self.waypoint.unwrap_or(self.target.tick.saturating_sub(REGAINED))
+        }
     }
 }
 
@@ -116,7 +122,7 @@ impl Session {
     }
 
     /// True if one of the two VMs is there already.
-    pub(super) fn rewind_for_seek(&mut self, seek: &Seek) -> bool {
+    pub(super) fn rewind_for_seek(&mut self, seek: &mut Seek) -> bool {
         if self.at.is_at(&seek.target) {
             return true;
         } else if self.parked.as_ref().is_some_and(|parked| parked.at.is_at(&seek.target)) {
@@ -124,6 +130,7 @@ impl Session {
             return true;
         }
         self.rewind(seek.horizon());
+        seek.waypoint = self.history.wanted_before(seek.horizon()).filter(|&tick| tick > self.vm.tick);
         false
     }
 
@@ -141,6 +148,42 @@ impl Session {
         let thread = Some(self.at.thread).filter(|&thread| thread < self.vm.threads.next_idx());
         self.at = Standpoint { thread: thread.unwrap_or(ThreadId::MAIN), ..Standpoint::default() };
         self.timeline.move_to(self.vm.events.seq(), self.vm.tick);
+    }
+
+    pub(super) fn take_checkpoint(&mut self) {
+        self.transcript.catch_up(&mut self.vm);
+        self.history.take(&mut self.vm);
+    }
+
+    /// Brings the second VM a little nearer, so that the first step back has little to copy and to replay. It is for
+    /// when there is nothing else to do, and false once it has done.
+    pub fn warm_up(&mut self) -> bool {
+        const TICKS: u64 = 40_000;
+        let (now, reached) = (self.vm.tick, self.parked.as_ref().map_or(0, |parked| parked.vm.tick));
+        let (is_far, goal) = (self.history.stage(reached, now).is_some(), self.history.wanted_before(now));
+        if self.run.is_some() || self.parked_end().is_some() || !(is_far || goal.is_some()) {
+            return false;
+        }
+        self.prepare_second_vm();
+        let Some(Parked { vm, at }) = &mut self.parked else { return false };
+        *at = Standpoint::default();
+        if let Some(checkpoint) = self.history.stage(reached, now) {
+            vm.restore(checkpoint);
+        } else if let Some(goal) = goal {
+            let checkpoint = self.history.at_or_before(goal);
+            if reached <= checkpoint.tick || reached > goal {
+                vm.restore(checkpoint);
+            }
+            vm.set_watch(Watch::default());
+            let until = goal.min(vm.tick + TICKS);
+            while vm.tick < until && vm.run(until - vm.tick) != Pause::Ended {}
+            vm.host.take_output();
+            if vm.tick == goal {
+                self.history.take(vm);
+            }
+            return vm.end().is_none();
+        }
+        true
     }
 
     fn prepare_second_vm(&mut self) {
@@ -171,7 +214,9 @@ impl Session {
 
     pub(super) fn go_on_seeking(&mut self) {
         let Some(Run { phase: Phase::Seek(seek), .. }) = &mut self.run else { return };
-        if std::mem::replace(&mut seek.is_near, true) {
+        if seek.waypoint.take().is_some() {
+            self.take_checkpoint();
+        } else if std::mem::replace(&mut seek.is_near, true) {
             // The replay has not met the moment, so something outside the journal has changed: a boot class, say.
             self.start(Motion::Pause, Direction::Forward, 1);
         } else {

@@ -93,11 +93,23 @@ impl Transcript {
 }
 
 fn row(stream: Stream, bytes: &[u8]) -> Row {
-    let text = String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).replace('\t', "    ");
+    let text = without_colours(String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n'])).replace('\t', "    ");
     match stream {
         Stream::Out => Row::of(Tone::Plain, text),
         Stream::Err => Row::of(Tone::Failed, "! ").and(Tone::Plain, text),
     }
+}
+
+/// Logs are full of them. Any other escape is shown as text.
+fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\x1B[");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |text, piece| {
+        match piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m') {
+            Some(rest) => text + rest,
+            None => text + "\x1B[" + piece,
+        }
+    })
 }
 
 pub fn notice_text(notice: &Notice) -> String {

@@ -68,7 +68,11 @@ pub fn debug(terminal: &mut Terminal, session: Session, setting: Setting) -> io:
             terminal.draw(|frame| app.draw(frame))?;
             drawn = Instant::now();
         }
-        if let Some(input) = terminal.input(app.is_busy().then_some(Duration::ZERO))? {
+        let mut input = terminal.input(Some(Duration::ZERO))?;
+        if input.is_none() && !app.is_busy() && !app.session.warm_up() {
+            input = terminal.input(None)?;
+        }
+        if let Some(input) = input {
             let was_busy = app.is_busy();
             app.handle(&input);
             is_stale = was_busy || !app.is_busy();

@@ -73,7 +73,7 @@ impl App {
             Pane::Class => (
                 name(class),
                 class.map_or_else(absent, |class| {
-                    let facts = Vec::from_iter(session.class_facts(class).iter().flat_map(|row| row.hanging(width)));
+                    let facts = Row::set_out(&session.class_facts(class), width);
                     [facts, session.class_history(class)].concat().into()
                 }),
             ),

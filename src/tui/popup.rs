@@ -62,7 +62,7 @@ impl Popup {
         if !self.is_list {
             let earlier = std::mem::replace(&mut self.width, size.width);
             if earlier != size.width {
-                self.lines = self.rows.iter().flat_map(|row| row.hanging(usize::from(size.width) - 4)).collect();
+                self.lines = Row::set_out(&self.rows, usize::from(size.width) - 4).into();
             }
             if earlier == 0 {
                 // The first link of a chain is the likeliest place to go to, if it is in view.
@@ -71,6 +71,8 @@ impl Popup {
             }
             let longest = self.lines.iter().map(|row| line(row, theme).width()).chain([self.title.len()]).max();
             size.width = (longest.unwrap_or_default() + 4).clamp(40, size.width.into()) as u16;
+            // A sliver of the panes on each side would only be clutter.
+            size.width = if size.width + 16 > room.width { room.width } else { size.width };
             size.height = (self.lines.len() + 2).min(room.height.into()) as u16;
         }
         let area = room.centered(Length(size.width), Length(size.height));

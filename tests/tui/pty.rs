@@ -127,8 +127,12 @@ impl Pty {
         self
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.process_id().unwrap()
+    }
+
     pub fn signal(&mut self, signal: rustix::process::Signal) -> &mut Pty {
-        let process = rustix::process::Pid::from_raw(self.child.process_id().unwrap() as i32).unwrap();
+        let process = rustix::process::Pid::from_raw(self.id() as i32).unwrap();
         rustix::process::kill_process(process, signal).unwrap();
         self
     }
