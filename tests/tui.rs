@@ -2,6 +2,8 @@
 
 #[path = "tui/pty.rs"]
 mod pty;
+#[path = "tui/settings.rs"]
+mod settings;
 mod support;
 #[path = "tui/views.rs"]
 mod views;

@@ -14,7 +14,7 @@ use crate::debugger::transcript::notice_text;
 use crate::debugger::{self, Progress, Reply, Session};
 use crate::launch::{self, Launch, Program, Request};
 use crate::report::words;
-use crate::tui::{self, Terminal, Theme};
+use crate::tui::{self, Settings, Terminal};
 use crate::vm::host::Console;
 use crate::vm::{End, Vm};
 
@@ -25,7 +25,7 @@ pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
         ensure!(has_program, "--batch needs a program: JAVA-ARGS, or --sample NAME");
         return batch(open(&super::prepare(program)?, &options, Console::Stderr)?, &options.commands);
     }
-    let theme = Theme::load(options.theme.as_deref())?;
+    let Settings { theme, source_path } = Settings::load(options.theme.as_deref(), &options.source_path)?;
     let given = has_program.then(|| super::prepare(program)).transpose()?;
     let java_home =
         given.as_ref().map_or_else(|| Jdk::locate(program.java_home.as_deref()), |it| Ok(it.jdk.clone()))?.home;
@@ -33,7 +33,7 @@ pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
         Terminal::is_present(),
         "the debugger needs a terminal. Without one, use `classwalk trace`, or `classwalk debug --batch -x COMMAND`"
     );
-    let mut terminal = Terminal::take()?;
+    let mut terminal = Terminal::take(&theme)?;
     let launch = match given {
         Some(launch) => launch,
         None => {
@@ -43,7 +43,7 @@ pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
         }
     };
     let session = open(&launch, &options, Console::Captured)?;
-    let sources = Sources::new(options.source_path.into_iter().chain(launch.source_roots));
+    let sources = Sources::new(source_path.into_iter().chain(launch.source_roots));
     let setting = tui::Setting { title: launch.title, notes: launch.notes, sources, theme, commands: options.commands };
     tui::debug(&mut terminal, session, setting)?;
     Ok(ExitCode::SUCCESS)

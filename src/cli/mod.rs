@@ -6,6 +6,7 @@ mod inspect;
 pub mod options;
 mod output;
 mod progress;
+mod reference;
 mod run;
 mod trace;
 
@@ -25,6 +26,8 @@ pub fn main() -> ExitCode {
         Command::Trace(options) => trace::run(options),
         Command::Check(options) => check::run(options),
         Command::Inspect(options) => inspect::run(options),
+        Command::Completions { shell } => reference::completions(shell),
+        Command::Man => reference::man(),
     };
     outcome.unwrap_or_else(|error| ExitCode::from(report_error(&error)))
 }

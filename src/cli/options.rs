@@ -46,6 +46,10 @@ pub enum Command {
     Check(CheckOptions),
     /// Explore class files, jars and the JDK, without running them
     Inspect(InspectOptions),
+    /// Print a script that completes classwalk's words in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, for `man -l -`
+    Man,
 }
 
 /// What to run, and which of its classes to show.
@@ -90,7 +94,7 @@ pub struct DebugOptions {
     /// The memory for going back in time. With less, going far back is slower
     #[arg(long, value_name = "MIB", default_value_t = 1024)]
     pub checkpoint_memory: usize,
-    /// The colours: dark or light
+    /// The colours: dark, light, high-contrast, 16-colours, paper, plain, a theme of your own, or a file
     #[arg(long, value_name = "NAME")]
     pub theme: Option<String>,
     /// Where to look for sources, with colons between the places
@@ -200,7 +204,7 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, clap:
     }
     if words[0] == "inspect" {
         respell(&mut words);
-    } else if let Some(subcommand) = ours.find_subcommand(&words[0]) {
+    } else if let Some(subcommand) = ours.find_subcommand(&words[0]).filter(|_| words[0] != "completions") {
         // Java's options look like ours, so clap is told where they start.
         let mut end = 1;
         while let Some(length) = words.get(end).and_then(|word| option(subcommand, word)) {
@@ -233,7 +237,7 @@ mod tests {
             Command::Debug(options) => ("debug", options.program),
             Command::Trace(options) => ("trace", options.program),
             Command::Check(options) => ("check", options.program),
-            Command::Inspect(_) => unreachable!("it runs no program"),
+            _ => unreachable!("it runs no program"),
         }
     }
 

@@ -26,6 +26,7 @@ use compile::Compiler;
 pub use error::Error;
 use options::Options;
 pub use paths::{expand_wildcards, source_roots};
+pub use words::read_text;
 
 const CLASS_PATH: &str = "java.class.path";
 

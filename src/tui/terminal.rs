@@ -10,10 +10,13 @@ use ratatui::crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, E
 use ratatui::crossterm::terminal::{EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode};
 use ratatui::crossterm::{cursor, execute, style};
 use ratatui::layout::{Constraint, Size};
+use ratatui::style::{Color, Style};
 use ratatui::widgets::{Paragraph, Wrap};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
+
+use super::theme::{Part, Theme};
 
 const SMALLEST: Size = Size::new(60, 18);
 
@@ -21,6 +24,7 @@ static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 pub struct Terminal {
     screen: ratatui::Terminal<CrosstermBackend<Stdout>>,
+    background: Style,
 }
 
 impl Terminal {
@@ -28,7 +32,7 @@ impl Terminal {
         io::stdin().is_terminal() && io::stdout().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb")
     }
 
-    pub fn take() -> io::Result<Terminal> {
+    pub fn take(theme: &Theme) -> io::Result<Terminal> {
         // The main thread may be anywhere, even stuck on a terminal that has hung up.
         let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
         std::thread::spawn(move || {
@@ -45,7 +49,8 @@ impl Terminal {
         }));
         // The theme heeds NO_COLOR. crossterm's way with it also drops bold and reverse video.
         style::force_color_output(true);
-        let terminal = Terminal { screen: ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))? };
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?;
+        let terminal = Terminal { screen, background: theme.part(Part::Background) };
         take_over()?;
         Ok(terminal)
     }
@@ -55,7 +60,13 @@ impl Terminal {
         self.screen.draw(|frame| {
             let area = frame.area();
             if area.width >= SMALLEST.width && area.height >= SMALLEST.height {
-                return draw(frame);
+                draw(frame);
+                // This comes last, since popups clear what they cover.
+                for cell in &mut frame.buffer_mut().content {
+                    cell.fg = self.background.fg.filter(|_| cell.fg == Color::Reset).unwrap_or(cell.fg);
+                    cell.bg = self.background.bg.filter(|_| cell.bg == Color::Reset).unwrap_or(cell.bg);
+                }
+                return;
             }
             let text = format!("The terminal is too small: {}. classwalk needs {SMALLEST}. q quits.", area.as_size());
             let message = Paragraph::new(text).centered().wrap(Wrap { trim: true });

@@ -1,18 +1,25 @@
 //! Themes: TOML files that give a style to each tone of text and each part of the screen.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 
+use super::settings::{self, Error};
 use crate::debugger::Tone;
 
-const BUILT_IN: [(&str, &str); 2] =
-    [("dark", include_str!("../../themes/dark.toml")), ("light", include_str!("../../themes/light.toml"))];
+macro_rules! embedded {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../themes/", $name, ".toml")))),*] };
+}
+const BUILT_IN: [(&str, &str); 6] = embedded!["dark", "light", "high-contrast", "16-colours", "paper", "plain"];
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Theme {
+    /// The built-in theme that has what this one leaves out.
+    #[serde(deserialize_with = "base")]
+    inherits: Option<Box<Theme>>,
     text: HashMap<Tone, Look>,
     screen: HashMap<Part, Look>,
 }
@@ -20,20 +27,14 @@ pub struct Theme {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Part {
+    /// Whatever has no colour of its own.
+    Background,
     Border,
     Title,
     Focus,
     /// The row at which the program is.
     Current,
     Selected,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("the theme {name} is neither `dark`, `light` nor a file that can be read: {cause}")]
-    Unreadable { name: String, cause: std::io::Error },
-    #[error("{name} is not a theme: {cause}")]
-    Malformed { name: String, cause: toml::de::Error },
 }
 
 #[derive(Debug, Default, Clone, Copy, Deserialize)]
@@ -51,41 +52,36 @@ struct Look {
 }
 
 impl Theme {
-    /// A built-in theme's name, or a file's. With none, it is the dark one, unless `NO_COLOR` is set.
-    pub fn load(name: Option<&str>) -> Result<Theme, Error> {
-        if name.is_none() && std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
-            return Ok(Theme::without_colour());
+    /// One of the user's, a built-in one, or a file.
+    pub(super) fn load(name: &str, folder: &Path) -> Result<Theme, Error> {
+        let own = folder.join(format!("{name}.toml"));
+        match Theme::built_in(name) {
+            _ if own.exists() => settings::read(&own),
+            Some(theme) => Ok(theme),
+            None if Path::new(name).exists() => settings::read(Path::new(name)),
+            None => {
+                Err(Error::NoTheme { name: name.to_owned(), folder: folder.to_owned(), built_in: built_in_names() })
+            }
         }
-        let name = name.unwrap_or(BUILT_IN[0].0).to_owned();
-        let text = match BUILT_IN.iter().find(|(built_in, _)| *built_in == name) {
-            Some((_, text)) => (*text).to_owned(),
-            None => std::fs::read_to_string(&name).map_err(|cause| Error::Unreadable { name: name.clone(), cause })?,
-        };
-        toml::from_str(&text).map_err(|cause| Error::Malformed { name, cause })
     }
 
-    fn without_colour() -> Theme {
-        let (bold, dim) = (Look { bold: true, ..Look::default() }, Look { dim: true, ..Look::default() });
-        Theme {
-            text: HashMap::from([
-                (Tone::Faint, dim),
-                (Tone::Comment, dim),
-                (Tone::Key, bold),
-                (Tone::Strong, bold),
-                (Tone::Failed, bold),
-            ]),
-            screen: HashMap::from([(Part::Focus, bold), (Part::Current, bold)]),
-        }
+    fn built_in(name: &str) -> Option<Theme> {
+        let (_, text) = BUILT_IN.iter().find(|(built_in, _)| *built_in == name)?;
+        Some(toml::from_str(text).expect("a built-in theme is well formed"))
+    }
+
+    fn look(&self, of: impl Fn(&Theme) -> Option<&Look>) -> Option<Style> {
+        of(self).or_else(|| of(self.inherits.as_ref()?)).map(Look::style)
     }
 
     pub fn tone(&self, tone: Tone) -> Style {
-        self.text.get(&tone).map_or_default(Look::style)
+        self.look(|theme| theme.text.get(&tone)).unwrap_or_default()
     }
 
     /// A selection shows even in a theme that says nothing of it.
     pub fn part(&self, part: Part) -> Style {
         let fallback = if part == Part::Selected { Style::new().reversed() } else { Style::new() };
-        self.screen.get(&part).map_or(fallback, Look::style)
+        self.look(|theme| theme.screen.get(&part)).unwrap_or(fallback)
     }
 }
 
@@ -106,4 +102,14 @@ impl Look {
 fn colour<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Color>, D::Error> {
     let text = String::deserialize(deserializer)?;
     text.parse().map(Some).map_err(|_| serde::de::Error::custom(format!("`{text}` is not a colour")))
+}
+
+fn base<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Box<Theme>>, D::Error> {
+    let name = String::deserialize(deserializer)?;
+    let unknown = || serde::de::Error::custom(format!("`{name}` is none of {}", built_in_names()));
+    Ok(Some(Box::new(Theme::built_in(&name).ok_or_else(unknown)?)))
+}
+
+fn built_in_names() -> String {
+    BUILT_IN.map(|(name, _)| name).join(", ")
 }

@@ -19,7 +19,7 @@ use crate::debugger::sources::Sources;
 use crate::explorer::catalog::{Catalog, Finder, Gatherer};
 use crate::explorer::javap;
 use crate::launch;
-use crate::tui::{self, Exploration, Terminal, Theme};
+use crate::tui::{self, Exploration, Settings, Terminal};
 
 /// Standard output, and whether anything could not be read on the way.
 struct Printer {
@@ -98,7 +98,7 @@ impl<'a> Targets<'a> {
     /// One class is opened straight away, among the classes that it came with.
     fn explore(&self) -> anyhow::Result<()> {
         let InspectOptions { targets, class_path, theme, source_path, .. } = self.options;
-        let theme = &Theme::load(theme.as_deref())?;
+        let Settings { theme, source_path } = &Settings::load(theme.as_deref(), source_path)?;
         let Gathered { mut catalog, mut problems, mut sources } = self.gather(targets)?;
         let first = <&[_; 1]>::try_from(&*catalog.classes).ok().map(|[class]| class.clone());
         if let Some(class) = first.as_ref().filter(|_| !targets.is_empty()) {
@@ -117,7 +117,7 @@ impl<'a> Targets<'a> {
         sources.extend(jdk.iter().flat_map(|jdk| ["lib/src.zip", "src.zip"].map(|name| jdk.home.join(name))));
         let sources = &Sources::new(source_path.iter().cloned().chain(sources));
         Ok(tui::explore(
-            &mut Terminal::take()?,
+            &mut Terminal::take(theme)?,
             Exploration { catalog, first, sources, theme, problems, is_visit: false },
         )?)
     }

@@ -33,7 +33,7 @@ pub struct InspectOptions {
     /// The JDK whose classes are meant [default: JAVA_HOME, `java` on PATH, then the usual places]
     #[arg(long, value_name = "DIR")]
     pub java_home: Option<PathBuf>,
-    /// The colours: a built-in theme, or a file
+    /// The colours: dark, light, high-contrast, 16-colours, paper, plain, a theme of your own, or a file
     #[arg(long, value_name = "NAME")]
     pub theme: Option<String>,
     /// Where to look for sources, with colons between the places
