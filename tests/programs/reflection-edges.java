@@ -49,13 +49,14 @@ public class Main {
         attempt("negative array", () -> Array.newInstance(int.class, 2, -1));
         attempt("array get", () -> Array.getLong(new char[] {'a'}, 0) + " " + Array.get(new boolean[1], 0));
         attempt("array narrowing", () -> Array.getInt(new long[1], 0));
+        attempt("boxes", () -> Array.getInt(new Integer[1], 0));
         attempt("array set", () -> { Array.set(new String[1], 0, 1); return null; });
         attempt("array index", () -> Array.get(new int[1], 1));
         attempt("no array", () -> Array.getLength("text"));
         attempt("copy types", () -> { System.arraycopy(new int[1], 0, new long[1], 0, 1); return null; });
         attempt("copy bounds", () -> { System.arraycopy(new Object[1], 1, new Object[3], 0, 2); return null; });
         attempt("copy elements", () -> { System.arraycopy(new Object[] {1}, 0, new String[1], 0, 1); return null; });
-        for (String name : new String[] {"[I", "[[LMain;", "[V", "[LMain", "int", "LMain;", "java/lang/String", "", "Main."}) {
+        for (String name : new String[] {"[I", "[[LMain;", "[V", "[LMain", "int", "LMain;", "java/lang/String", "", "Main.", "[L;"}) {
             attempt("forName " + name, () -> Class.forName(name));
         }
         class Local { }

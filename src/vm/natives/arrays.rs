@@ -159,7 +159,8 @@ fn element_kind(vm: &Vm, args: &Args) -> Flow<Kind> {
 fn element(vm: &Vm, args: &Args, wanted: Kind) -> Flow<(Kind, u32)> {
     let kind = element_kind(vm, args)?;
     if kind == Kind::Reference && wanted != Kind::Reference {
-        return Err(vm.illegal_argument("Argument is not an array of primitive type"));
+        let sort = if vm.version() == 8 { "" } else { " of primitive type" };
+        return Err(vm.illegal_argument(&format!("Argument is not an array{sort}")));
     }
     Ok((kind, vm.heap.range(args.get(0), kind, args.get(1), 1).ok_or_else(|| vm.raise(OUT_OF_BOUNDS, None))?))
 }

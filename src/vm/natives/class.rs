@@ -116,7 +116,7 @@ fn this<'a>(vm: &'a Vm, args: &Args) -> &'a Class {
 fn for_name(vm: &mut Vm, args: &Args) -> Flow {
     let (name, loader) = (vm.string_argument(args, 0)?, vm.loader_of(args.get(2)));
     let element = name.trim_start_matches('[');
-    let bare = if element.len() < name.len() { element.strip_suffix(';').unwrap_or(element) } else { element };
+    let bare = if element.len() < name.len() { element.strip_circumfix('L', ';').unwrap_or(element) } else { element };
     if name.contains('/')
         || bare.contains([';', '['])
         || bare.is_empty()

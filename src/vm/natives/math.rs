@@ -1,14 +1,14 @@
-//! `StrictMath`, until JDK 21 wrote it in Java. The `libm` crate descends from the same fdlibm that it specifies.
+//! `StrictMath`, until JDK 21 wrote it in Java.
 
-use super::{Name, Native};
+use super::{Name, Native, strict_math};
 
 pub fn find(name: Name) -> Option<Native> {
     macro_rules! among {
-        ($($function:ident)*) => {
+        ($($library:ident: $($function:ident)*;)*) => {
             match name.method {
-                $(stringify!($function) => |_, args| Ok(libm::$function(args.get(0)).into()),)*
+                $($(stringify!($function) => |_, args| Ok($library::$function(args.get(0)).into()),)*)*
                 "atan2" => |_, args| Ok(libm::atan2(args.get(0), args.get(1)).into()),
-                "hypot" => |_, args| Ok(libm::hypot(args.get(0), args.get(1)).into()),
+                "hypot" => |_, args| Ok(strict_math::hypot(args.get(0), args.get(1)).into()),
                 "IEEEremainder" => |_, args| Ok(libm::remainder(args.get(0), args.get(1)).into()),
                 "pow" => |_, args| Ok(power(libm::pow, args.get(0), args.get(1)).into()),
                 _ => return None,
@@ -16,7 +16,7 @@ pub fn find(name: Name) -> Option<Native> {
         };
     }
     (name.class == "java/lang/StrictMath").then_some(())?;
-    Some(among!(acos asin atan cbrt cos cosh exp expm1 log log10 log1p sin sinh tan tanh))
+    Some(among!(libm: acos asin atan exp expm1 sinh tan; strict_math: cbrt cos cosh log log10 log1p sin tanh;))
 }
 
 /// C's `pow` gives 1 in two cases where Java's gives NaN.

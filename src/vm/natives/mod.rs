@@ -25,6 +25,7 @@ mod runtime;
 mod security;
 mod signals;
 mod stack_walk;
+mod strict_math;
 mod thread;
 mod unsafe_access;
 

@@ -64,6 +64,7 @@ fn of_vm(vm: &mut Vm) -> Flow<Properties> {
         properties.extend(owned([
             ("sun.boot.class.path", &boot_path),
             ("java.ext.dirs", &format!("{home}/lib/ext:/usr/java/packages/lib/ext")),
+            ("file.encoding.pkg", "sun.io"),
             ("java.endorsed.dirs", &format!("{home}/lib/endorsed")),
         ]));
     } else {
@@ -81,6 +82,8 @@ fn of_vm(vm: &mut Vm) -> Flow<Properties> {
             ("java.awt.printerjob", "sun.print.PSPrinterJob"),
             ("awt.toolkit", "sun.awt.X11.XToolkit"),
             ("user.timezone", ""),
+            ("sun.cpu.isalist", ""),
+            ("sun.os.patch.level", "unknown"),
         ]));
     }
     properties.extend(config.properties.iter().cloned());

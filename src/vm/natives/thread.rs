@@ -3,10 +3,9 @@
 use super::{Args, NOTHING, Name, Native};
 use crate::vm::Vm;
 use crate::vm::event::Site;
-use crate::vm::ids::ThreadId;
 use crate::vm::jdk::THREAD;
 use crate::vm::procedure::Flow;
-use crate::vm::threads::{Blocker, Status};
+use crate::vm::threads::{Blocker, Status, Thread};
 use crate::vm::value::{Ref, Slot};
 
 const CONTINUATION: &str = "jdk/internal/vm/Continuation";
@@ -158,8 +157,11 @@ fn id_counter(vm: &mut Vm, args: &Args) -> Flow {
 
 /// Null for a thread that is not alive.
 fn trace_of(vm: &mut Vm, object: Ref) -> Flow<Ref> {
-    let is_mounted = |&fiber: &ThreadId| vm.threads[fiber].fiber.is_some_and(|fiber| fiber.carrier.is_some());
-    let Some(thread) = vm.thread_of(object).or_else(|| vm.fiber_of(vm.get(object, "cont")).filter(is_mounted)) else {
+    // A virtual thread's `cont` hides that of `Thread`, so the fiber is found by its object.
+    let is_mounted =
+        |thread: &Thread| thread.object == object && thread.fiber.is_some_and(|fiber| fiber.carrier.is_some());
+    let Some(thread) = vm.thread_of(object).or_else(|| vm.live_threads().find(|&id| is_mounted(&vm.threads[id])))
+    else {
         return Ok(Ref::NULL);
     };
     let sites = Vec::from_iter(vm.sites_of(thread).filter(|site| !vm.is_hidden_frame(site.method)));
