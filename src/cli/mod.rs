@@ -44,6 +44,9 @@ fn report_error(error: &anyhow::Error) -> u8 {
                 tell("our own options come before any of java's, and `classwalk --help` lists them");
             }
         }
+        Some(launch::Error::RefusedAloud { stdout, stderr }) => {
+            let _ = io::stdout().write_all(stdout.as_bytes()).and(io::stderr().write_all(stderr.as_bytes()));
+        }
         _ => tell(format_args!("{error:#}")),
     }
     launch_error.map_or(OUR_FAILURE, launch::Error::exit_code)

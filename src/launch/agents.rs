@@ -9,13 +9,10 @@ use crate::classpath::Jar;
 use crate::vm::config::{Agent, Config};
 
 /// For what follows `-javaagent:`.
-pub fn of_option(value: &str) -> Result<Agent, Error> {
+pub fn of_option(value: &str, version: u32) -> Result<Agent, Error> {
     let (jar, options) = value.split_once('=').map_or((value, None), |(jar, options)| (jar, Some(options)));
-    let refuse = |reason| {
-        Error::refused(format!(
-            "{reason} {jar}\nError occurred during initialization of VM\nagent library failed to init: instrument"
-        ))
-    };
+    let failure = format!("agent library failed {}: instrument", if version < 21 { "to init" } else { "Agent_OnLoad" });
+    let refuse = |reason| Error::refused_at_start(&format!("{reason} {jar}\n"), &failure);
     let opened = Jar::open(Path::new(jar)).ok().filter(|opened| opened.find("META-INF/MANIFEST.MF").is_some());
     let opened = opened.ok_or_else(|| refuse("Error opening zip file or JAR manifest missing :"))?;
     let agent = describe(jar, &opened, "Premain-Class", options);

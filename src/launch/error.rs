@@ -10,6 +10,9 @@ pub enum Error {
     /// `java` would not run this either. The text is its own, or javac's, and complete.
     #[error("{0}")]
     Refused(String),
+    /// The same, where HotSpot says some of it on the standard output.
+    #[error("{}", format!("{stdout}{stderr}").trim())]
+    RefusedAloud { stdout: String, stderr: String },
     #[error(transparent)]
     Jdk(#[from] classpath::Error),
     #[error("cannot honour {option:?}: {reason}")]
@@ -31,11 +34,19 @@ pub enum Error {
 impl Error {
     /// 1 where `java` itself fails with 1, and 2 for our own failures.
     pub fn exit_code(&self) -> u8 {
-        if matches!(self, Error::Refused(_)) { 1 } else { 2 }
+        if matches!(self, Error::Refused(_) | Error::RefusedAloud { .. }) { 1 } else { 2 }
     }
 
     pub(super) fn refused(message: impl AsRef<str>) -> Error {
         Error::Refused(printable(message.as_ref().trim()))
+    }
+
+    /// A fault that HotSpot finds only as it starts.
+    pub(super) fn refused_at_start(stderr: &str, reason: &str) -> Error {
+        Error::RefusedAloud {
+            stdout: format!("Error occurred during initialization of VM\n{reason}\n"),
+            stderr: printable(stderr),
+        }
     }
 
     /// A refusal that `java` leaves to HotSpot.

@@ -3,7 +3,7 @@
 //! HotSpot has about a thousand flags, which differ by release, vendor and platform. Asking gives the exact verdict
 //! and message for each of them. No program is run.
 
-use super::error::transcript;
+use super::error::{printable, transcript};
 use super::{Error, tool_command};
 use crate::classpath::Jdk;
 
@@ -34,7 +34,12 @@ fn ask(jdk: &Jdk, options: &[String], query: &str) -> Result<Vec<String>, Error>
         Ok(output) if output.status.success() => {
             Ok(String::from_utf8_lossy(&output.stderr).lines().map(str::to_owned).collect())
         }
-        Ok(output) => Err(Error::refused(transcript(&output))),
+        Ok(output) if output.stdout.is_empty() => Err(Error::refused(transcript(&output))),
+        Ok(output) => {
+            let [stdout, stderr] =
+                [output.stdout, output.stderr].map(|bytes| printable(&String::from_utf8_lossy(&bytes)));
+            Err(Error::RefusedAloud { stdout, stderr })
+        }
         // An image from `jlink --strip-native-commands` has no launcher.
         Err(cause) => Ok(vec![format!("Not checked, as java cannot be run ({cause}): {}", options.join(" "))]),
     }

@@ -26,7 +26,7 @@ const MODULE_OPTIONS: [(&str, &str, u32); 10] = [
 const IDE_AGENTS: [&str; 4] = ["idea_rt.jar", "debugger-agent.jar", "libmemory_agent.so", "javaagent-shaded.jar"];
 
 /// Starts of options that change what a run on HotSpot does or prints, and have no effect here.
-const WITHOUT_EFFECT: [&str; 18] = [
+const WITHOUT_EFFECT: [&str; 20] = [
     "--finalization=disabled",
     "--show-version",
     "-Dcom.sun.management.jmxremote.port",
@@ -44,6 +44,8 @@ const WITHOUT_EFFECT: [&str; 18] = [
     "-XX:-ShowCodeDetailsInExceptionMessages",
     "-XX:-StackTraceInThrowable",
     "-XX:Flags=",
+    "-XX:MaxMetaspaceSize=",
+    "-XX:MaxPermSize=",
     "-XX:StartFlightRecording",
 ];
 
@@ -132,7 +134,7 @@ impl<'a> Options<'a> {
         if is_debugger || IDE_AGENTS.iter().any(|name| file.ends_with(name)) {
             self.notes.push(format!("Dropped the IDE's agent {option}"));
         } else if let Some(value) = option.strip_prefix("-javaagent:") {
-            self.config.agents.push(agents::of_option(value)?);
+            self.config.agents.push(agents::of_option(value, self.jdk.version)?);
             self.config.vm_arguments.push(option);
         } else {
             return Err(Error::Unsupported { option, reason: "classwalk runs no native agents, so leave it out" });
@@ -165,32 +167,41 @@ impl<'a> Options<'a> {
         self.set(name, value);
     }
 
-    /// `-Xlog:selections:output:decorators`. Only class loads on standard output are logged.
+    /// `-Xlog:selections:output:decorators:options`. Only the loading and unloading of classes is logged.
     fn log(&mut self, log: &str, option: &str) {
-        let (selections, output) = log.split_once(':').unwrap_or((log, ""));
+        let mut parts = log.split(':');
+        let [selections, output, decorators, rotation] = std::array::from_fn(|_| parts.next().unwrap_or_default());
         // Without the output, which HotSpot would open just to check the option.
         self.doubtful.push(if self.jdk.version == 8 { option.to_owned() } else { format!("-Xlog:{selections}") });
-        let to_stdout = matches!(output.split(':').next(), Some("" | "stdout"));
-        let mut is_honoured = matches!(output, "" | "stdout");
+        let (config, mut is_honoured) = (&mut self.config.class_log, true);
         for selection in selections.split(',') {
             let (tags, level) = selection.split_once('=').unwrap_or((selection, "info"));
             let is_on = matches!(level, "info" | "debug" | "trace") && tags != "disable";
-            let config = &mut self.config;
             let mut is_exact = false;
-            for (tag, logs) in [("load", &mut config.log_class_loads), ("unload", &mut config.log_class_unloads)] {
+            for (tag, logs) in [("load", &mut config.loads), ("unload", &mut config.unloads)] {
                 let names_it = |tags: &str| [("class", tag), (tag, "class")].map(Some).contains(&tags.split_once('+'));
                 is_exact |= names_it(tags);
-                if to_stdout
-                    && (names_it(tags.trim_end_matches('*')) || matches!(tags, "class*" | "all" | "" | "disable"))
-                {
+                if names_it(tags.trim_end_matches('*')) || matches!(tags, "class*" | "all" | "" | "disable") {
                     *logs = is_on;
+                    let file = output.strip_prefix("file=").unwrap_or(output).trim_matches('"');
+                    config.file = match output {
+                        "" | "stdout" => None,
+                        "stderr" => Some("/dev/stderr".into()),
+                        _ => Some(file.replace("%p", &std::process::id().to_string()).into()),
+                    };
+                    config.keeps_older_file = !rotation.contains("filecount=0");
+                    let words = Vec::from_iter(decorators.split(',').filter(|word| !word.is_empty()));
+                    let lacks = |names: [&str; 2]| !words.is_empty() && !names.iter().any(|name| words.contains(name));
+                    let known = [["uptime", "u"], ["level", "l"], ["tags", "tg"]];
+                    config.omitted_decorations = known.map(lacks);
+                    is_honoured &= words.iter().all(|word| *word == "none" || known.as_flattened().contains(word));
                 }
             }
             is_honoured &= !is_on || is_exact && level == "info";
         }
         if !is_honoured {
             self.notes.push(format!(
-                "{option}: classwalk logs only class+load and class+unload, in the default form, on stdout"
+                "{option}: classwalk logs only class+load and class+unload, with uptime, level and tags"
             ));
         }
     }
@@ -206,10 +217,7 @@ impl<'a> Options<'a> {
             }
             // The JDK's own code catches this for every other module.
             if value.starts_with("java.base=") && earlier().any(|(_, patch)| patch.starts_with("java.base=")) {
-                return Err(Error::refused(
-                    "Error occurred during initialization of VM\n\
-                     Cannot specify java.base more than once to --patch-module",
-                ));
+                return Err(Error::refused_at_start("", "Cannot specify java.base more than once to --patch-module"));
             }
         }
         let number = if property.ends_with('.') { earlier().count().to_string() } else { String::new() };
@@ -257,7 +265,7 @@ impl<'a> Options<'a> {
             config.stack_size = Some(size);
         } else {
             match option {
-                "-verbose" | "-verbose:class" => (config.log_class_loads, config.log_class_unloads) = (true, true),
+                "-verbose" | "-verbose:class" => (config.class_log.loads, config.class_log.unloads) = (true, true),
                 "-Xnoclassgc" => config.keep_classes = true,
                 "-Xverify" | "-Xverify:all" => config.verify = Verify::All,
                 "-Xverify:remote" => config.verify = Verify::Remote,
@@ -278,8 +286,8 @@ impl<'a> Options<'a> {
             ("-Xverify:none" | "-XX:-BytecodeVerificationRemote", _) => config.verify = Verify::None,
             ("-XX:+BytecodeVerificationLocal", _) => config.verify = Verify::All,
             ("-XX:-ClassUnloading", _) => config.keep_classes = true,
-            ("-XX:+TraceClassLoading", _) => config.log_class_loads = true,
-            ("-XX:+TraceClassUnloading", _) => config.log_class_unloads = true,
+            ("-XX:+TraceClassLoading", _) => config.class_log.loads = true,
+            ("-XX:+TraceClassUnloading", _) => config.class_log.unloads = true,
             ("-XX:ThreadStackSize", _) => config.stack_size = size.map(|kibibytes| kibibytes.saturating_mul(1024)),
             ("-XX:MaxDirectMemorySize", Some(size)) => self.set("sun.nio.MaxDirectMemorySize", &size.to_string()),
             ("--illegal-access", _) if version < 17 => self.set("jdk.module.illegalAccess", value),

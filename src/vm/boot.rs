@@ -7,7 +7,7 @@ use crate::vm::event::{Cause, Trigger};
 use crate::vm::host::Stream;
 use crate::vm::ids::{ClassId, ThreadId};
 use crate::vm::jdk::{LAUNCHER_HELPER, METHOD_HANDLE, METHOD_HANDLE_NATIVES, THREAD};
-use crate::vm::procedure::{Activity, Flow, Stop};
+use crate::vm::procedure::{Activity, Flow, Outcome, Stop};
 use crate::vm::script::{Line, Script};
 use crate::vm::threads::{self, Blocker};
 use crate::vm::value::Ref;
@@ -15,6 +15,7 @@ use crate::vm::value::Ref;
 const SYSTEM: &str = "java/lang/System";
 const THREAD_GROUP: &str = "java/lang/ThreadGroup";
 const MAIN_CLASS: Cause = Cause { trigger: Trigger::MainClass, site: None };
+const LAUNCHER_FAILED: &str = "Error: A JNI error has occurred, please check your installation and try again\n";
 /// Where a script keeps the exception that ended `main`.
 const UNCAUGHT: usize = 2;
 
@@ -115,7 +116,8 @@ const LAUNCH: &[Line] = &[
             Main::Module(name) => (3, name),
         };
         let arguments = [true.into(), mode.into(), vm.new_string(&target).into()];
-        vm.static_call(LAUNCHER_HELPER, "checkAndLoadMain", &arguments).map(Some)
+        let announce = |vm: &mut Vm, outcome: Outcome| Ok(outcome.inspect_err(|_| vm.complain(LAUNCHER_FAILED))?);
+        Ok(Some(vm.static_call(LAUNCHER_HELPER, "checkAndLoadMain", &arguments)?.then(announce)))
     },
     |_, script| {
         script.kept[0] = script.result.to();
@@ -195,7 +197,7 @@ impl Vm {
     pub(super) fn start_boot(&mut self) {
         let on_exception = |vm: &mut Vm, script: &mut Script, exception| {
             if script.exceptions > 1 {
-                return Ok(Stop::Yield);
+                return Ok(vm.drop_uncaught(exception));
             }
             script.kept[UNCAUGHT] = exception;
             script.switch_to(SHUT_DOWN);

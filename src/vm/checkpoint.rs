@@ -24,7 +24,7 @@ impl Vm {
         let tick = self.tick;
         let saved = save_fields!(self, ledger, Vm {
             cloned: config threads current tick host notices end watch interned collector scheduler boot_path
-                constraints agents reentries called_entries permitted_uses specializations known natives;
+                constraints log_file agents reentries called_entries permitted_uses specializations known natives;
             saved: classes methods fields loaders modules events heap code;
         });
         Checkpoint { tick, saved, _charge }

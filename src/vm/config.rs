@@ -29,10 +29,7 @@ pub struct Config {
     pub stack_size: Option<u64>,
     /// `-Xnoclassgc`.
     pub keep_classes: bool,
-    /// `-verbose:class` or `-Xlog:class+load`.
-    pub log_class_loads: bool,
-    /// `-verbose:class` or `-Xlog:class+unload`.
-    pub log_class_unloads: bool,
+    pub class_log: ClassLog,
     /// Picks the thread schedule.
     pub seed: u64,
     pub holds: Vec<Hold>,
@@ -111,4 +108,17 @@ pub enum Verify {
     #[default]
     Remote,
     All,
+}
+
+/// `-verbose:class`, `-Xlog:class+load` and `-Xlog:class+unload`.
+#[derive(Debug, Clone, Default)]
+pub struct ClassLog {
+    pub loads: bool,
+    pub unloads: bool,
+    /// Else the standard output.
+    pub file: Option<PathBuf>,
+    /// Whether a file that is there already gets the ending `.0`, or is emptied.
+    pub keeps_older_file: bool,
+    /// The uptime, the level and the tags.
+    pub omitted_decorations: [bool; 3],
 }

@@ -76,13 +76,14 @@ pub struct Vm {
     scheduler: Scheduler,
     boot_path: BootPath,
     constraints: Constraints,
+    log_file: Option<host::File>,
     agents: Agents,
     /// The places from which step 3 has been reported for a class.
     reentries: FxHashSet<(Site, ClassId)>,
     /// The entries of pools through which a virtual call has succeeded.
     called_entries: FxHashSet<(ClassId, [u8; 2])>,
-    /// The classes that the security manager has let the code of another use.
-    permitted_uses: FxHashSet<(ClassId, ClassId)>,
+    /// The classes that the security manager has let a loader's protection domain use.
+    permitted_uses: FxHashSet<(LoaderId, value::Ref, ClassId)>,
     /// The methods made for each descriptor with which a signature-polymorphic one is called.
     specializations: FxHashMap<(MethodId, Ustr), MethodId>,
     known: jdk::Known,
@@ -121,6 +122,7 @@ impl Vm {
             scheduler: Scheduler::new(config.seed),
             boot_path: BootPath::open(&config)?,
             constraints: Constraints::default(),
+            log_file: None,
             agents: Agents::default(),
             reentries: FxHashSet::default(),
             called_entries: FxHashSet::default(),

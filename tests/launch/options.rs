@@ -226,7 +226,7 @@ fn options_reach_the_configuration() {
                 -ea -esa -da:com.acme... -ea:... -da:com.acme.Main Main x";
     let config = launch(jdk, &line.split_whitespace().collect::<Vec<_>>()).config;
     assert_eq!((config.max_heap, config.stack_size), (Some(64 << 20), Some(2 << 20)));
-    assert!(config.keep_classes && config.log_class_loads);
+    assert!(config.keep_classes && config.class_log.loads);
     assert_eq!((config.verify, config.main), (Verify::None, Main::Class("Main".into())));
     assert_eq!(config.boot_path.append, ["a", "b", "c"].map(PathBuf::from));
     let (classes, packages) =
@@ -235,7 +235,7 @@ fn options_reach_the_configuration() {
 
     if jdk.version > 8 {
         for (option, logs) in [("-Xlog:class+load", true), ("-Xlog:class+load=off", false), ("-Xlog:gc", false)] {
-            assert_eq!(launch(jdk, &[option, "Main"]).config.log_class_loads, logs, "{option}");
+            assert_eq!(launch(jdk, &[option, "Main"]).config.class_log.loads, logs, "{option}");
         }
     }
 }

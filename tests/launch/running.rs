@@ -15,6 +15,7 @@ import java.net.*;
 
 public class Main {
     public static class Plugin { }
+    static class Unspeakable extends Error { public String toString() { throw this; } public static void main(String[] args) { throw new Unspeakable(); } }
     static class Hidden { static void main(String[] args) { } }
     static class Instance { public void main(String[] args) { System.out.println("instance"); } }
     static class Result { public static int main(String[] args) { return 1; } }
@@ -57,6 +58,10 @@ const LINES: &str = "
     -cp out Main$Instance
     -cp out Main$Result
     -cp out Main$Failing
+    -cp out Main$Unspeakable
+    -cp out Unsound
+    -cp out -Djava.endorsed.dirs=lib Main boot Main
+    -cp out -javaagent:absent.jar Main
     -cp out Main throw
     -cp out Main halt
     -cp out Main unload
@@ -168,6 +173,21 @@ fn class_loads_are_logged_in_hotspots_words() {
             });
             assert_eq!((ours.len(), &ours), (3 + usize::from(option == "-verbose:class"), &theirs));
         }
+    }
+}
+
+#[test]
+fn the_log_may_go_to_a_file_which_keeps_its_forerunner() {
+    let project = project();
+    if let Some(jdk) = support::jdks().last().filter(|jdk| jdk.version > 8) {
+        compare(
+            &jdk.home,
+            project.path(),
+            &["-Xlog:class+load:file=log:level,tags", "-Xshare:off", "-cp", "out", "Main"],
+        );
+        let [theirs, ours] = ["log.0", "log"].map(|name| fs::read_to_string(project.path().join(name)).unwrap());
+        let line = theirs.lines().find(|line| line.contains(" Main source: ")).unwrap();
+        assert!(ours.contains(&format!("\n{line}\n")), "{line}");
     }
 }
 

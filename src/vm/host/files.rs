@@ -216,6 +216,13 @@ impl Host {
         self.on_file(file, |descriptor| fs::seek(descriptor, to))
     }
 
+    /// Gives a regular file the ending `.0`.
+    pub(crate) fn set_aside(&mut self, path: &std::path::Path) {
+        self.ask(|_| {
+            !path.is_symlink() && path.is_file() && std::fs::rename(path, path.with_added_extension("0")).is_ok()
+        });
+    }
+
     pub(crate) fn status(&mut self, file: File) -> Result<Status, Errno> {
         self.status_at(file, b"", AtFlags::EMPTY_PATH)
     }

@@ -8,7 +8,7 @@ use crate::vm::Vm;
 use crate::vm::clue::{Clue, Fault};
 use crate::vm::event::{Cause, Detail, Kinds, Site, Trigger};
 use crate::vm::ids::MethodId;
-use crate::vm::linking::{Dispatch, Entry};
+use crate::vm::linking::Dispatch;
 use crate::vm::procedure::{Flow, Outcome, Stop, Thrown};
 use crate::vm::value::{Ref, Slot};
 
@@ -180,6 +180,7 @@ impl Vm {
                 self.thread_mut().outcome = Ok(Slot::VOID);
                 let top = self.top_mut();
                 top.flags -= FrameFlags::UNWINDING;
+                top.flags.set_failed_handler(None);
                 top.op = form.header.plus(catch.target);
                 let handler = Site { method: top.method, offset: catch.handler };
                 self.give_clue(|_| Clue::Caught { handler, exception });
@@ -190,29 +191,31 @@ impl Vm {
                 }
                 self.settle();
             }
-            Err(resolution) => {
-                let throw_again = move |_: &mut Vm, outcome: Outcome| Err(Stop::Throw(outcome.map(|_| exception)?));
+            Err((handler, resolution)) => {
+                let index = self.thread().frames.len() - 1;
+                let throw_again = move |vm: &mut Vm, outcome: Outcome| {
+                    outcome.inspect_err(|_| vm.thread_mut().frames[index].flags.set_failed_handler(Some(handler)))?;
+                    Err(Stop::Throw(exception))
+                };
                 self.obey(resolution.then_keeping(exception, throw_again).nested());
             }
         }
     }
 
-    fn find_catch(&mut self, exception: Ref) -> Flow<Option<Catch>> {
+    /// The error is a handler's offset, and what its catch type waits for.
+    fn find_catch(&mut self, exception: Ref) -> Result<Option<Catch>, (u16, Stop)> {
         let top = self.top();
         let (position, form) = (self.code.position(top.op), self.form_of(&top));
         if form.catches.is_empty() || position.role != Role::Instruction {
             return Ok(None);
         }
-        let (form, class, at) = (form.clone(), self.methods[top.method].class, position.at);
-        for &catch in
-            form.catches.iter().filter(|catch| catch.copy == at.copy && (catch.start..catch.end).contains(&at.offset))
-        {
-            // The error of a catch type that cannot be resolved has taken the exception's place, and goes past it.
-            if matches!(self.entry(class, catch.catch_type), Entry::Failed(_)) {
-                continue;
-            }
-            let catch_type =
-                (catch.catch_type.0 != 0).then(|| self.resolve_class(class, catch.catch_type)).transpose()?;
+        let (form, class, failed) = (form.clone(), self.methods[top.method].class, top.flags.failed_handler());
+        let covers = |catch: &&Catch| {
+            catch.copy == position.at.copy && (catch.start..catch.end).contains(&failed.unwrap_or(position.at.offset))
+        };
+        for &catch in form.catches.iter().filter(covers).filter(|catch| Some(catch.handler) != failed) {
+            let catch_type = (catch.catch_type.0 != 0).then(|| self.resolve_class(class, catch.catch_type)).transpose();
+            let catch_type = catch_type.map_err(|stop| (catch.handler, stop))?;
             if catch_type.is_none_or(|catch_type| self.is_instance(exception, catch_type)) {
                 return Ok(Some(catch));
             }

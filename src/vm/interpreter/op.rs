@@ -49,6 +49,17 @@ bitflags::bitflags! {
         const UNWINDING = 1 << 3;
         /// Of a procedure: its result is that of the operation below.
         const GIVES_RESULT = 1 << 4;
+/// A catch type could not be resolved, and its error counts as thrown at that handler, whose offset is in the upper half.
+const AT_HANDLER = 1 << 5; } }
+
+impl FrameFlags {
+    pub(super) fn failed_handler(self) -> Option<u16> {
+        self.contains(FrameFlags::AT_HANDLER).then_some((self.bits() >> 16) as u16)
+    }
+
+    pub(super) fn set_failed_handler(&mut self, offset: Option<u16>) {
+        *self = FrameFlags::from_bits_retain(self.bits() & 0xFFFF | u32::from(offset.unwrap_or_default()) << 16);
+        self.set(FrameFlags::AT_HANDLER, offset.is_some());
     }
 }
 

@@ -9,8 +9,9 @@ use crate::vm::Vm;
 use crate::vm::class::Shape;
 use crate::vm::clue::{Drift, Fault};
 use crate::vm::event::Trigger;
-use crate::vm::ids::ClassId;
+use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::jdk;
+use crate::vm::loading::Role;
 use crate::vm::procedure::{Flow, Outcome, Thrown};
 use crate::vm::value::{Ref, Slot};
 
@@ -27,7 +28,12 @@ enum Barrier {
 impl Vm {
     pub(super) fn is_magic_accessor(&self, class: ClassId) -> bool {
         let mut ancestors = self.classes[class].ancestors.iter().map(|&ancestor| &self.classes[ancestor]);
-        ancestors.nth(1).is_some_and(|ancestor| !ancestor.is_application && jdk::is_magic_accessor(&ancestor.name))
+        let may_be = self.version() == 8
+            || !matches!(self.loaders[self.classes[class].loader].role, Role::Application | Role::Custom);
+        may_be
+            && ancestors
+                .nth(1)
+                .is_some_and(|ancestor| !ancestor.is_application && jdk::is_magic_accessor(&ancestor.name))
     }
 
     /// The class whose rights an anonymous class has.
@@ -82,16 +88,16 @@ impl Vm {
     /// Where there is one, it may keep the code of a protection domain from a package that the loader does give.
     pub(super) fn ask_security_manager(&mut self, from: ClassId, to: ClassId) -> Flow<()> {
         let element = self.element_class(to);
-        if !self.has_security_manager()
-            || self.classes[element].shape != Shape::Instance
-            || self.permitted_uses.contains(&(from, element))
-        {
+        if !self.has_security_manager() || self.classes[element].shape != Shape::Instance {
             return Ok(());
         }
-        let loader = self.loaders[self.classes[from].loader].object;
-        let domain: Ref = self.get(self.classes[from].mirror, "protectionDomain");
+        if self.permitted_uses.is_empty() {
+            self.permit_earlier_uses();
+        }
+        let key @ (loader, domain, _) = self.use_of(from, element);
+        let loader = self.loaders[loader].object;
         let is_own_domain = self.version() < 21 && domain == self.get(self.classes[element].mirror, "protectionDomain");
-        if loader.is_null() || domain.is_null() || is_own_domain {
+        if loader.is_null() || domain.is_null() || is_own_domain || self.permitted_uses.contains(&key) {
             return Ok(());
         }
         let check = ("checkPackageAccess", "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V");
@@ -103,10 +109,23 @@ impl Vm {
         )?;
         Err(call
             .then(move |vm, outcome| {
-                vm.permitted_uses.extend(outcome.map(|_| Some((from, element)))?);
+                vm.permitted_uses.extend(outcome.map(|_| Some(key))?);
                 Ok(Slot::VOID)
             })
             .nested())
+    }
+
+    fn use_of(&self, from: ClassId, to: ClassId) -> (LoaderId, Ref, ClassId) {
+        (self.classes[from].loader, self.get(self.classes[from].mirror, "protectionDomain"), self.element_class(to))
+    }
+
+    /// What was resolved before there was a manager is not asked about again.
+    fn permit_earlier_uses(&mut self) {
+        let resolved =
+            self.classes.indices().flat_map(|from| self.classes[from].pool.iter().map(move |entry| (from, *entry)));
+        self.permitted_uses = resolved
+            .filter_map(|(from, entry)| if let Entry::Class(to) = entry { Some(self.use_of(from, to)) } else { None })
+            .collect();
     }
 
     fn has_security_manager(&self) -> bool {

@@ -7,10 +7,11 @@ use super::resolve::Reference;
 use super::{Entry, literal};
 use crate::classfile::descriptor::{self, Kind};
 use crate::classfile::instruction::InvokeKind;
-use crate::classfile::{Constant, PoolIndex};
+use crate::classfile::{Access, Constant, PoolIndex};
 use crate::vm::Vm;
-use crate::vm::ids::{ClassId, MethodId};
+use crate::vm::ids::{ClassId, LoaderId, MethodId};
 use crate::vm::jdk::METHOD_HANDLE_NATIVES;
+use crate::vm::loading::package_of;
 use crate::vm::procedure::{Flow, Outcome, Stop, Thrown};
 use crate::vm::value::{Ref, Slot};
 
@@ -34,19 +35,30 @@ impl Vm {
         Ok(self.classes[class].mirror)
     }
 
+    /// A primitive type, a public class of `java.lang` or `java.lang.invoke`, or an array of one.
+    fn universal_type(&mut self, descriptor: &str) -> Flow<Option<Ref>> {
+        let element = descriptor::class_name(descriptor.trim_start_matches('['));
+        if element.is_some_and(|name| !matches!(package_of(name), "java/lang" | "java/lang/invoke")) {
+            return Ok(None);
+        }
+        let class = self.require_type(LoaderId::BOOTSTRAP, descriptor, Vm::instruction_cause)?;
+        Ok(self.classes[class].flags.contains(Access::PUBLIC).then_some(self.classes[class].mirror))
+    }
+
     /// The `MethodType` that a descriptor stands for in this class.
     pub(in crate::vm) fn method_type(&mut self, class: ClassId, method: &str) -> Flow<Ref> {
         let key = ustr(method);
         if let Some(&method_type) = self.classes[class].method_types.get(&key) {
             return Ok(method_type);
         }
-        let parameters: Vec<Ref> = descriptor::parameters(method)
-            .map(|parameter| self.accessible_type(class, parameter))
-            .collect::<Flow<_>>()?;
-        let arguments = [
-            self.accessible_type(class, descriptor::result(method))?.into(),
-            self.array_of(self.known.class, &parameters).into(),
-        ];
+        // HotSpot spares the class's loader the leading types that no loader can hide.
+        let (mut types, mut is_leading) = (Vec::new(), true);
+        for part in descriptor::parameters(method).chain([descriptor::result(method)]) {
+            let universal = is_leading.then(|| self.universal_type(part)).transpose()?.flatten();
+            is_leading = universal.is_some();
+            types.push(universal.map_or_else(|| self.accessible_type(class, part), Ok)?);
+        }
+        let arguments = [types.pop().unwrap_or_default().into(), self.array_of(self.known.class, &types).into()];
         let keep = move |vm: &mut Vm, outcome: Outcome| {
             vm.classes[class].method_types.insert(key, outcome?.to());
             Ok(Slot::VOID)

@@ -122,6 +122,15 @@ impl Vm {
     #[inline]
     pub(super) fn resolve(&mut self, reference: Reference) -> Flow<Entry> {
         match self.recorded(reference) {
+            // It may be its own argument, so it takes a frame of the Java stack and none of ours.
+            Entry::Unresolved
+                if matches!(
+                    self.classes[reference.class].file.pool.get(reference.index),
+                    Some(Constant::Dynamic { .. })
+                ) =>
+            {
+                Err(Stop::need(Resolve { reference, first: None }))
+            }
             Entry::Unresolved => {
                 let entry = self
                     .work_out(reference)

@@ -55,7 +55,9 @@ impl Vm {
             }
         }
         for method in Vec::from_iter(self.virtual_methods(id)) {
-            if self.methods[method].vtable_slot.is_none_or(|slot| slot as usize >= inherited.len()) {
+            // What cannot be overridden is called directly.
+            let is_final = (self.methods[method].flags | self.classes[id].flags).contains(Access::FINAL);
+            if !is_final && self.methods[method].vtable_slot.is_none_or(|slot| slot as usize >= inherited.len()) {
                 self.methods[method].vtable_slot = Some(table.len() as u32);
                 table.push(method);
             }
@@ -70,8 +72,13 @@ impl Vm {
         for method in class.all_interfaces.iter().flat_map(|&interface| self.virtual_methods(interface)) {
             candidates.entry(self.signature(method)).or_default().1.push(method);
         }
-        // Of two slots with one signature, the later is the subclass's.
-        for &method in class.vtable.iter().filter(|_| !class.all_interfaces.is_empty()) {
+        // Of two with one signature, the later is the subclass's.
+        for method in class
+            .ancestors
+            .iter()
+            .filter(|_| !class.all_interfaces.is_empty())
+            .flat_map(|&ancestor| self.virtual_methods(ancestor))
+        {
             candidates.entry(self.signature(method)).and_modify(|(in_class, _)| *in_class = Some(method));
         }
         let select = |method: MethodId| {

@@ -61,7 +61,13 @@ impl BootPath {
         let options = &config.boot_path;
         let own =
             || if config.java_version == 8 { classpath::standard_boot_path(&config.java_home) } else { Vec::new() };
-        [options.prepend.clone(), options.replace.clone().unwrap_or_else(own), options.append.clone()].concat()
+        [
+            options.prepend.clone(),
+            endorsed_jars(config),
+            options.replace.clone().unwrap_or_else(own),
+            options.append.clone(),
+        ]
+        .concat()
     }
 }
 
@@ -117,4 +123,16 @@ pub fn is_place(source: &str) -> bool {
 /// In internal form, and empty for the unnamed package.
 pub fn package_of(class: &str) -> &str {
     class.rsplit_once('/').map_or("", |(package, _)| package)
+}
+
+/// On JDK 8 they come before the class library.
+fn endorsed_jars(config: &Config) -> Vec<PathBuf> {
+    let named = config.properties.iter().rfind(|(name, _)| name == "java.endorsed.dirs");
+    let folders = named
+        .map_or_else(|| vec![config.java_home.join("lib/endorsed")], |(_, list)| std::env::split_paths(list).collect());
+    let files = folders.iter().filter(|_| config.java_version == 8).flat_map(std::fs::read_dir).flatten().flatten();
+    let is_archive = |path: &PathBuf| {
+        path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jar") || end.eq_ignore_ascii_case("zip"))
+    };
+    files.map(|file| file.path()).filter(is_archive).collect()
 }

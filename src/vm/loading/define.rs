@@ -14,7 +14,7 @@ use crate::vm::clue::{Drift, Fault, Flaw, MemberId};
 use crate::vm::config::Verify;
 use crate::vm::event::{Cause, Detail, Trigger};
 use crate::vm::format::{self, Malformed, Rejection, Rules};
-use crate::vm::host::Stream;
+
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop};
 use crate::vm::value::Ref;
@@ -392,19 +392,9 @@ impl Vm {
             Detail::Load { initiator: initiator.unwrap_or(class.loader), refused: class.state == State::Refused };
         self.note_definition(class.loader, name);
         self.emit(id, detail, cause);
-        if self.config.log_class_loads {
+        if self.config.class_log.loads {
             let (name, source) = (self.classes[id].binary_name(), self.classes[id].source);
             self.log("load", &format!("Loaded {name} from {source}"), &format!("{name} source: {source}"));
         }
-    }
-
-    /// A line of HotSpot's log, which JDK 8 words otherwise.
-    pub(super) fn log(&mut self, tag: &str, on_jdk_8: &str, later: &str) {
-        let line = match self.version() {
-            8 => format!("[{on_jdk_8}]\n"),
-            _ => format!("[{:.3}s][info][class,{tag}] {later}\n", self.uptime().as_secs_f64()),
-        };
-        // HotSpot, too, goes on when its log cannot be written.
-        let _ = self.host.print(Stream::Out, line.as_bytes());
     }
 }

@@ -4,6 +4,7 @@ use ustr::{Ustr, ustr};
 
 use super::boot_path::Found;
 use super::define::Definition;
+use super::{Loader, Role};
 use crate::classfile::descriptor::{self, Kind};
 use crate::vm::Vm;
 use crate::vm::clue::Fault;
@@ -172,6 +173,10 @@ impl Vm {
         let class = match name {
             _ if dimensions > MOST_DIMENSIONS => None,
             Some(name) => match self.loaders[loader].classes.get(&name) {
+                // HotSpot passes over the loaders that core reflection makes.
+                None if let Loader { role: Role::Reflection, parent: Some(parent), .. } = self.loaders[loader] => {
+                    return self.require_class_or(missing, parent, wanted, cause);
+                }
                 None => return Err(Stop::need(Load { wanted, ..Load::new(loader, name, missing, cause(self)) })),
                 class => class.copied(),
             },

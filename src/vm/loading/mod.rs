@@ -6,6 +6,7 @@ mod constraints;
 mod create;
 mod define;
 mod load;
+mod log;
 mod modules;
 mod probes;
 mod unload;
@@ -15,7 +16,7 @@ use ustr::{Ustr, ustr};
 
 pub use self::agents::Change;
 pub(super) use self::agents::{Agents, INSTRUMENTATION};
-pub(super) use self::boot_path::{BootPath, is_place};
+pub(super) use self::boot_path::{BootPath, is_place, package_of};
 pub(super) use self::constraints::Constraints;
 pub(super) use self::create::mirrored;
 pub(super) use self::define::{Definition, Hidden};

@@ -51,7 +51,7 @@ impl Vm {
                 (class.mirror, class.init_error, class.pool, class.call_sites, class.method_types) = Default::default();
                 if class.shape == Shape::Instance && class.state != State::Refused {
                     self.emit(id, Detail::Unload, Cause { trigger: Trigger::Collection, site: None });
-                    if self.config.log_class_unloads {
+                    if self.config.class_log.unloads {
                         let class = format!("class {} {:#018x}", self.classes[id].binary_name(), address(id));
                         self.log("unload", &format!("Unloading {class}"), &format!("unloading {class}"));
                     }

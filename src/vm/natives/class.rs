@@ -166,13 +166,15 @@ fn declaring_class(vm: &mut Vm, args: &Args) -> Flow {
 /// The outer class must list the inner one, and its loader must give that very class.
 fn check_inner_class(vm: &mut Vm, outer: ClassId, inner: ClassId) -> Flow<()> {
     let (file, name) = (vm.classes[outer].file.clone(), vm.classes[inner].name);
-    let row = file
-        .inner_classes()
-        .unwrap_or_default()
-        .into_iter()
-        .find(|row| file.pool.class_name(row.inner).is_ok_and(|listed| listed == *name));
-    if row.map(|row| vm.resolve_class(outer, row.inner)).transpose()? == Some(inner) {
-        return Ok(());
+    for row in file.inner_classes().unwrap_or_default() {
+        let is_candidate = match vm.version() {
+            // There each member that is listed before it gets loaded too.
+            8 => row.outer.0 != 0 && vm.resolve_class(outer, row.outer)? == outer,
+            _ => file.pool.class_name(row.inner).is_ok_and(|listed| listed == *name),
+        };
+        if is_candidate && vm.resolve_class(outer, row.inner)? == inner {
+            return Ok(());
+        }
     }
     let [outer, inner] = [outer, inner].map(|class| vm.classes[class].binary_name());
     Err(vm.error(

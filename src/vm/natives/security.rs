@@ -32,7 +32,8 @@ pub fn find(name: Name) -> Option<Native> {
 }
 
 fn do_privileged(vm: &mut Vm, args: &Args) -> Flow {
-    let action = vm.non_null(args, 0)?;
+    let action =
+        args.get::<Ref>(0).non_null().ok_or_else(|| vm.error("java/lang/NullPointerException", "Null action"))?;
     let call = vm.virtual_call(vm.class_of(action), ("run", "()Ljava/lang/Object;"), action, &[])?;
     Err(call.then(|vm, outcome| match outcome {
         Err(Thrown(exception))

@@ -2,6 +2,7 @@
 
 use super::{Blocker, Origin, StackLimits, Status, Thread};
 use crate::vm::Vm;
+use crate::vm::host::Stream;
 use crate::vm::ids::ThreadId;
 use crate::vm::interpreter::FrameFlags;
 use crate::vm::jdk::THREAD;
@@ -68,8 +69,7 @@ impl Vm {
     /// `Thread.start`.
     pub(in crate::vm) fn start_thread(&mut self, object: Ref) -> Flow<()> {
         let on_exception = |vm: &mut Vm, script: &mut Script, exception| {
-            // What the handler or `exit` throws is dropped.
-            if script.exceptions > 1 { Ok(Stop::Yield) } else { vm.dispatch_uncaught(exception) }
+            if script.exceptions > 1 { Ok(vm.drop_uncaught(exception)) } else { vm.dispatch_uncaught(exception) }
         };
         let fields = self.thread_fields(object);
         let stack_size = u64::try_from(self.get::<i64>(fields, "stackSize")).ok().filter(|&size| size > 0);
@@ -114,6 +114,20 @@ impl Vm {
     pub(in crate::vm) fn dispatch_uncaught(&mut self, exception: Ref) -> Flow<Stop> {
         let (class, method) = (self.boot_class(THREAD)?, ("dispatchUncaughtException", "(Ljava/lang/Throwable;)V"));
         self.virtual_call(class, method, self.thread().object, &[exception.into()])
+    }
+
+    /// For what the handler of uncaught exceptions throws itself.
+    pub(in crate::vm) fn drop_uncaught(&mut self, exception: Ref) -> Stop {
+        let (class, thread) = (self.classes[self.class_of(exception)].binary_name(), self.thread_name(self.current));
+        self.complain(&format!(
+            "\nException: {class} thrown from the UncaughtExceptionHandler in thread \"{thread}\"\n"
+        ));
+        Stop::Yield
+    }
+
+    /// If the standard error is closed there is nobody to tell.
+    pub(in crate::vm) fn complain(&mut self, text: &str) {
+        let _ = self.host.print(Stream::Err, text.as_bytes());
     }
 
     /// Wakes those who join it, under its monitor as they expect.

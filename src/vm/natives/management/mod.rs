@@ -71,9 +71,9 @@ fn find_for_runtime(method: &str) -> Option<Call> {
         "getInitializedClassCount" => {
             |vm, _| Ok(long(classes(vm).filter(|class| class.state == ClassState::Initialized).count() as u64))
         }
-        "getVerboseClass" => |vm, _| Ok(vm.config.log_class_loads.into()),
+        "getVerboseClass" => |vm, _| Ok(vm.config.class_log.loads.into()),
         "setVerboseClass" => |vm, args| {
-            std::sync::Arc::make_mut(&mut vm.config).log_class_loads = args.get(0);
+            std::sync::Arc::make_mut(&mut vm.config).class_log.loads = args.get(0);
             Ok(Slot::VOID)
         },
         "getVerboseGC" => |_, _| Ok(false.into()),

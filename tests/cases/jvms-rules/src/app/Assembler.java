@@ -207,9 +207,13 @@ final class Assembler {
                 if (method.getName().equals(parts[1])) parts[1] = "invokestatic#Host." + parts[1] + type.toMethodDescriptorString();
             }
             Table arguments = new Table();
-            for (int i = 2; i < parts.length; i++) arguments.row().u2(constant(parts[i].replace('^', '!')));
+            int handle = constant(parts[1]);
+            for (int i = 2; i < parts.length; i++) {
+                if (parts[i].equals("itself")) nameAndType(parts[0]);
+                arguments.row().u2(parts[i].equals("itself") ? pool.rows : constant(parts[i].replace('^', '!')));
+            }
             indices.put(key, bootstraps.rows);
-            bootstraps.row().u2(constant(parts[1])).list(arguments);
+            bootstraps.row().u2(handle).list(arguments);
         }
         return entry(new Table().u1(tag).u2(indices.get(key), nameAndType(parts[0])));
     }

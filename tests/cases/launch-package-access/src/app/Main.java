@@ -3,17 +3,20 @@ import java.security.Permission;
 
 public class Main {
     static boolean isClosed;
+    static java.util.List<String> asked = new java.util.ArrayList<>();
 
     public static void main(String[] args) throws Exception {
         DirLoader parent = new DirLoader("parent", "app", null), child = new DirLoader("child", "app", parent);
         parent.loadClass("secret.Thing");
         Class<?>[] users = {parent.loadClass("User"), child.define("User", DirLoader.read("app", "User"))};
+        asked.add("so that the manager needs no new class");
         System.setSecurityManager(new SecurityManager() {
             @Override
             public void checkPermission(Permission permission) { }
 
             @Override
             public void checkPackageAccess(String name) {
+                asked.add(name);
                 if (name.equals("secret") && isClosed) throw new SecurityException(name);
             }
         });
