@@ -169,7 +169,7 @@ fn check_inner_class(vm: &mut Vm, outer: ClassId, inner: ClassId) -> Flow<()> {
     for row in file.inner_classes().unwrap_or_default() {
         let is_candidate = match vm.version() {
             // There each member that is listed before it gets loaded too.
-            8 => row.outer.0 != 0 && vm.resolve_class(outer, row.outer)? == outer,
+            ..=11 => row.outer.0 != 0 && vm.resolve_class(outer, row.outer)? == outer,
             _ => file.pool.class_name(row.inner).is_ok_and(|listed| listed == *name),
         };
         if is_candidate && vm.resolve_class(outer, row.inner)? == inner {

@@ -7,7 +7,7 @@ pub fn find(name: Name) -> Option<Native> {
         ($($library:ident: $($function:ident)*;)*) => {
             match name.method {
                 $($(stringify!($function) => |_, args| Ok($library::$function(args.get(0)).into()),)*)*
-                "atan2" => |_, args| Ok(libm::atan2(args.get(0), args.get(1)).into()),
+                "atan2" => |_, args| Ok(strict_math::atan2(args.get(0), args.get(1)).into()),
                 "hypot" => |_, args| Ok(strict_math::hypot(args.get(0), args.get(1)).into()),
                 "IEEEremainder" => |_, args| Ok(libm::remainder(args.get(0), args.get(1)).into()),
                 "pow" => |_, args| Ok(power(libm::pow, args.get(0), args.get(1)).into()),
@@ -16,7 +16,7 @@ pub fn find(name: Name) -> Option<Native> {
         };
     }
     (name.class == "java/lang/StrictMath").then_some(())?;
-    Some(among!(libm: acos asin atan exp expm1 sinh tan; strict_math: cbrt cos cosh log log10 log1p sin tanh;))
+    Some(among!(libm: acos asin atan exp expm1 tan; strict_math: cbrt cos cosh log log10 log1p sin sinh tanh;))
 }
 
 /// C's `pow` gives 1 in two cases where Java's gives NaN.

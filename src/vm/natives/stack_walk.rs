@@ -62,7 +62,10 @@ fn begin(vm: &mut Vm, args: &Args) -> Flow {
     // The fourth of seven arguments may name a continuation that is not running.
     let thread = vm.fiber_of(if args.count == 7 { args.get(3) } else { Ref::NULL }).unwrap_or(vm.current);
     let is_own = |site: &Site| {
-        vm.is_subtype(vm.methods[site.method].class, walker) || vm.owner(site.method).name == "java/lang/StackWalker"
+        let method = &vm.methods[site.method];
+        vm.is_subtype(method.class, walker)
+            || vm.owner(site.method).name == "java/lang/StackWalker"
+            || (method.is_native() && method.name == "doYield")
     };
     let is_shown = |site: &Site| args.get::<u32>(0) & SHOW_HIDDEN_FRAMES != 0 || !vm.is_hidden_frame(site.method);
     let mut sites = Vec::from_iter(vm.sites_of(thread).skip_while(is_own).skip(skipped as usize).filter(is_shown));

@@ -175,6 +175,15 @@ pub fn cosh(x: f64) -> f64 {
     }
 }
 
+pub fn sinh(x: f64) -> f64 {
+    if x.abs() >= 22.0 { cosh(x).copysign(x) } else { libm::sinh(x) }
+}
+
+pub fn atan2(y: f64, x: f64) -> f64 {
+    let is_steep = x < 0.0 && y.is_finite() && (upper(y) - upper(x)) >> 20 > 60;
+    if is_steep { FRAC_PI_2.next_up().copysign(y) } else { libm::atan2(y, x) }
+}
+
 pub fn tanh(x: f64) -> f64 {
     match upper(x) {
         0x3C80_0000..0x3FF0_0000 => (-libm::expm1(-2.0 * x.abs()) / (libm::expm1(-2.0 * x.abs()) + 2.0)).copysign(x),
