@@ -89,14 +89,14 @@ fn each_command_works_and_prints_what_is_shown() {
             code => code == Some(0),
         };
         let mut printed = outcome.stdout.lines();
-        let is_printed = |line: &&String| {
+        let mut is_printed = |line: &str| {
             let pattern = regex::escape(line).replace('…', ".*");
             let pattern =
                 Regex::new(&format!("^{}$", Regex::new(r"event \d+").unwrap().replace_all(&pattern, r"event \d+")))
                     .unwrap();
             printed.any(|line| pattern.is_match(line))
         };
-        let missing = output.iter().skip_while(is_printed).next();
+        let missing = output.iter().find(|line| !is_printed(line));
         if !worked || missing.is_some() {
             failures.push(format!("$ {command}\nexit {:?}, lacks {missing:?}\n{}", outcome.code, outcome.stdout));
         }
@@ -119,13 +119,10 @@ fn the_manual_and_the_man_page_have_every_option() {
     let classwalk = |words: &[&str]| support::stdout(Command::new(env!("CARGO_BIN_EXE_classwalk")).args(words));
     let manual = String::from_iter(pages().iter().map(|page| fs::read_to_string(page).unwrap()));
     let (man, completions) = (classwalk(&["man"]).replace("\\-", "-"), classwalk(&["completions", "bash"]));
+    let options = Regex::new(r"(?m)^ {2,6}(?:-\w, )?(--[a-z-]+)").unwrap();
     for subcommand in ["debug", "trace", "check", "inspect"] {
         let help = classwalk(&[subcommand, "--help"]);
-        for option in Regex::new(r"(?m)^ {2,6}(?:-\w, )?(--[a-z-]+)")
-            .unwrap()
-            .captures_iter(&help)
-            .map(|found| found.extract::<1>().1[0])
-        {
+        for option in options.captures_iter(&help).map(|found| found.extract::<1>().1[0]) {
             assert!([&manual, &man, &completions].iter().all(|text| text.contains(option)), "{subcommand} {option}");
         }
     }

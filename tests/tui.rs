@@ -164,7 +164,7 @@ fn what_keeps_the_screen_from_opening_is_explained() {
     support::write_files(folder.path(), &[("bad.toml", "[text]\nclass = { fg = \"bleu\" }\n")]);
     for (arguments, message) in [
         (&[][..], "needs a terminal"),
-        (&["--theme", "solar"], "the theme solar is neither"),
+        (&["--theme", "solar"], "there is no theme \"solar\""),
         (&["--theme", "bad.toml"], "`bleu` is not a colour"),
         (&["--batch"], "--batch needs a program"),
     ] {
