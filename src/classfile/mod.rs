@@ -12,6 +12,7 @@ pub mod opcode;
 mod pool;
 mod reader;
 pub mod stack_map;
+mod symbol;
 
 use std::borrow::Cow;
 
@@ -21,6 +22,7 @@ pub use attribute::{Attribute, Code};
 pub use error::{Defect, Error};
 pub use pool::{Constant, MemberRef, Pool, PoolIndex};
 pub use reader::{Reader, Span};
+pub use symbol::{Symbol, symbol};
 
 #[derive(Debug, Default)]
 pub struct ClassFile {

@@ -316,7 +316,7 @@ impl Session {
                 statics.map(|field| words::printable(format!("{class}.{}", field.name))).collect()
             }
             _ => {
-                let name = |(name, class): (ustr::Ustr, Option<ClassId>)| {
+                let name = |(name, class): (crate::classfile::Symbol, Option<ClassId>)| {
                     class.map_or_else(|| words::dotted(&name), |id| words::class(vm, id))
                 };
                 let mut seen = rustc_hash::FxHashSet::default();

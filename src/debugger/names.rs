@@ -1,10 +1,8 @@
 //! Finding what the user names. A class may go without its package and its outer classes.
 
-use ustr::{Ustr, ustr};
-
 use super::Error;
 use super::timeline::Timeline;
-use crate::classfile::{ClassFile, Constant};
+use crate::classfile::{ClassFile, Constant, Symbol, symbol};
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::class::{Shape, State};
@@ -53,10 +51,10 @@ pub fn class(vm: &Vm, text: &str) -> Result<ClassId, Error> {
 }
 
 /// In internal form, for a class that need not be loaded. A part of it will do if the run has met the whole.
-pub(super) fn name(vm: &Vm, timeline: &Timeline, text: &str) -> Result<Ustr, Error> {
+pub(super) fn name(vm: &Vm, timeline: &Timeline, text: &str) -> Result<Symbol, Error> {
     let wanted = text.split('@').next().unwrap_or_default().replace(['/', '$'], ".");
     let last_part = wanted.rsplit('.').next().unwrap_or_default();
-    let is_it = |name: &Ustr| {
+    let is_it = |name: &Symbol| {
         name.ends_with(last_part) && endings(&name.replace(['/', '$'], ".")).any(|ending| ending == wanted)
     };
     let is_clear = |&id: &ClassId| vm.classes[id].is_application || vm.classes[id].name.len() == wanted.len();
@@ -70,7 +68,7 @@ pub(super) fn name(vm: &Vm, timeline: &Timeline, text: &str) -> Result<Ustr, Err
     found.sort_by_key(|name| (name.len(), name.as_str()));
     found.dedup();
     match found[..] {
-        [] => Ok(ustr(&text.replace('.', "/"))),
+        [] => Ok(symbol(&text.replace('.', "/"))),
         [first, ..] if found.len() == 1 || first.len() == wanted.len() => Ok(first),
         _ => Err(Error::Ambiguous {
             name: text.to_owned(),
@@ -80,7 +78,7 @@ pub(super) fn name(vm: &Vm, timeline: &Timeline, text: &str) -> Result<Ustr, Err
 }
 
 /// The application's classes whose pools name this one.
-pub fn users(vm: &Vm, name: &Ustr) -> impl Iterator<Item = ClassId> {
+pub fn users(vm: &Vm, name: &Symbol) -> impl Iterator<Item = ClassId> {
     containing(vm, name).filter(move |&id| named_classes(&vm.classes[id].file).any(|named| named == *name))
 }
 
@@ -89,9 +87,9 @@ fn containing(vm: &Vm, text: &str) -> impl Iterator<Item = ClassId> {
     loaded(vm).filter(move |&id| vm.classes[id].is_application && finder.find(&vm.classes[id].file.bytes).is_some())
 }
 
-fn named_classes(file: &ClassFile) -> impl Iterator<Item = Ustr> {
+fn named_classes(file: &ClassFile) -> impl Iterator<Item = Symbol> {
     let classes = file.pool.entries().filter(|(_, constant)| matches!(constant, Constant::Class(_)));
-    classes.filter_map(|(index, _)| Some(ustr(&file.pool.class_name(index).ok()?)))
+    classes.filter_map(|(index, _)| Some(symbol(&file.pool.class_name(index).ok()?)))
 }
 
 /// By its label, or its number.

@@ -4,9 +4,9 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 use textwrap::WordSplitter;
-use ustr::Ustr;
 
 use super::Moment;
+use crate::classfile::Symbol;
 pub use crate::explorer::text::counted;
 use crate::report::words;
 use crate::vm::event::Event;
@@ -85,7 +85,7 @@ pub enum Tone {
 pub enum Link {
     Class(ClassId),
     /// Of a class that is not loaded, or of several, in internal form.
-    Name(Ustr),
+    Name(Symbol),
     Loader(LoaderId),
     Thread(ThreadId),
     /// A static one.

@@ -1,12 +1,10 @@
 //! `bad-class`: a class that cannot be defined or verified, or that is not what its user was compiled against.
 
-use ustr::Ustr;
-
 use super::code;
 use super::copies::{Dependent, declared};
 use super::exceptions::Case;
 use super::finding::{Diagnosis, Draft, Kind, enumerate};
-use crate::classfile::{Access, ClassFile};
+use crate::classfile::{Access, ClassFile, Symbol};
 use crate::findings::places::SearchPaths;
 use crate::report::words;
 use crate::vm::clue::{Drift, Flaw, MemberId};
@@ -73,7 +71,7 @@ fn explain_change(
     diagnosis(format!("{now}, but {user} was compiled when {then}"), dependent.fix(draft, paths, id, is_as_it_was))
 }
 
-fn has_supertype(file: &ClassFile, name: Ustr) -> bool {
+fn has_supertype(file: &ClassFile, name: Symbol) -> bool {
     file.interfaces
         .iter()
         .chain([&file.super_class])
@@ -82,7 +80,7 @@ fn has_supertype(file: &ClassFile, name: Ustr) -> bool {
 
 pub fn refused(
     draft: &Draft,
-    (name, loader, source): (Ustr, LoaderId, Option<Ustr>),
+    (name, loader, source): (Symbol, LoaderId, Option<Symbol>),
     flaw: Flaw,
     case: &Case,
     paths: &mut SearchPaths,
@@ -144,7 +142,7 @@ fn reason(case: &Case) -> &str {
 pub fn unverifiable(
     draft: &Draft,
     site: Site,
-    mismatch: Option<[Ustr; 2]>,
+    mismatch: Option<[Symbol; 2]>,
     case: &Case,
     paths: &mut SearchPaths,
 ) -> Diagnosis {

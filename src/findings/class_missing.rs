@@ -1,11 +1,11 @@
 //! `class-missing`: who needed a class, where it was looked for, and where it is.
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::finding::{Diagnosis, Draft, Kind, Severity, enumerate, short};
 use super::loader_leak::Leaks;
 use super::{code, copies};
+use crate::classfile::Symbol;
 use crate::classpath::JImage;
 use crate::findings::places::{SearchPaths, lineage, path_of};
 use crate::report::words;
@@ -58,7 +58,7 @@ impl Searches {
     }
 
     /// Unless it is part of a search for the same name that still goes on.
-    pub fn last_answered(&self, thread: ThreadId, name: Ustr) -> Option<&Search> {
+    pub fn last_answered(&self, thread: ThreadId, name: Symbol) -> Option<&Search> {
         let trail =
             self.0.get(&thread).filter(|trail| trail.open.last().is_none_or(|open| open.request.name != name))?;
         trail.last.as_ref().filter(|search| search.request.name == name)
@@ -98,7 +98,7 @@ pub fn explain(
     Diagnosis { kind: Kind::ClassMissing, summary, fix }
 }
 
-pub fn explain_name(draft: &Draft, name: Ustr) -> Diagnosis {
+pub fn explain_name(draft: &Draft, name: Symbol) -> Diagnosis {
     let dotted = draft.name(name.trim_end_matches(".class"));
     Diagnosis {
         kind: Kind::ClassMissing,

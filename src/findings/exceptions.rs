@@ -4,13 +4,13 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::class_missing::{Search, Searches};
 use super::code;
 use super::init_failed::Failure;
 use super::loader_mismatch::Twins;
 use super::reflection::{Reflection, Refusal};
+use crate::classfile::Symbol;
 use crate::vm::Vm;
 use crate::vm::clue::{Drift, Fault, Flaw};
 use crate::vm::event::{Event, Site, Trigger};
@@ -97,14 +97,14 @@ struct Lead(usize, usize);
 
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
-    Missing(Ustr, LoaderId),
-    Member(ClassId, Ustr, Ustr),
+    Missing(Symbol, LoaderId),
+    Member(ClassId, Symbol, Symbol),
     Twins([ClassId; 2]),
     Changed(ClassId, Drift),
-    Refused(Ustr, LoaderId, Flaw),
+    Refused(Symbol, LoaderId, Flaw),
     Class(&'static str, ClassId),
     /// A jar that is too new for the JDK is one fault.
-    Version(Option<Ustr>, u16),
+    Version(Option<Symbol>, u16),
 }
 
 #[derive(Default)]
@@ -315,7 +315,7 @@ fn key(vm: &Vm, trouble: &Trouble, event: &Event) -> Key {
         Trouble::Missing(_) => Key::Missing(event.name, event.loader),
         Trouble::Initializer(_) => Key::Class("initializer", event.class.unwrap_or_default()),
         Trouble::Twins(Twins { copies, .. }) => Key::Twins(copies),
-        Trouble::Reflective(Refusal { from, to, .. }) => Key::Member(from, vm.classes[to].package, Ustr::default()),
+        Trouble::Reflective(Refusal { from, to, .. }) => Key::Member(from, vm.classes[to].package, Symbol::default()),
         Trouble::Fault(fault) => match fault {
             Fault::BadName(name) => Key::Missing(name, event.loader),
             Fault::NoMember { class, name, descriptor } => Key::Member(class, name, descriptor),
@@ -326,7 +326,7 @@ fn key(vm: &Vm, trouble: &Trouble, event: &Event) -> Key {
             Fault::Constraint { classes: [class, _], loaders: [loader, _], .. } => {
                 Key::Refused(vm.classes[class].name, loader, Flaw::Duplicate)
             }
-            Fault::NoAccess { from, to, .. } => Key::Member(to, vm.classes[from].name, Ustr::default()),
+            Fault::NoAccess { from, to, .. } => Key::Member(to, vm.classes[from].name, Symbol::default()),
             Fault::Changed(class, change) | Fault::Refused { flaw: Flaw::Changed(class, change), .. } => {
                 Key::Changed(class, change)
             }

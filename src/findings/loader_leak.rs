@@ -4,9 +4,8 @@
 
 use std::collections::BTreeMap;
 
-use ustr::Ustr;
-
 use super::finding::{Diagnosis, Draft, Finding, Kind, Severity};
+use crate::classfile::Symbol;
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::event::{Event, Site};
@@ -142,7 +141,7 @@ impl Leaks {
 
 /// For each loader that has any, how many later ones began with the same class from the same place.
 fn successors(vm: &Vm, loaders: impl DoubleEndedIterator<Item = LoaderId>) -> BTreeMap<LoaderId, usize> {
-    let mut counts = BTreeMap::<(Ustr, Ustr), usize>::new();
+    let mut counts = BTreeMap::<(Symbol, Symbol), usize>::new();
     let counted = loaders.rev().filter_map(|id| {
         let class = &vm.classes[*vm.loaders[id].defined.first()?];
         let count = counts.entry((class.name, class.source)).and_modify(|count| *count += 1).or_default();

@@ -1,11 +1,9 @@
 //! `member-missing`: a class lacks a field or method that its caller expects, or the body of one that it inherits.
 
-use ustr::Ustr;
-
 use super::code;
 use super::copies::{Dependent, declared};
 use super::finding::{Diagnosis, Draft, Kind};
-use crate::classfile::{Access, ClassFile, descriptor};
+use crate::classfile::{Access, ClassFile, Symbol, descriptor};
 use crate::findings::places::SearchPaths;
 use crate::vm::Vm;
 use crate::vm::clue::MemberId;
@@ -19,7 +17,7 @@ const LEAST_LIKENESS: f64 = 0.85;
 /// Reflection gives a field no type, and a method no result.
 pub fn explain(
     draft: &Draft,
-    (class, name, wanted): (ClassId, Ustr, Ustr),
+    (class, name, wanted): (ClassId, Symbol, Symbol),
     event: &Event,
     paths: &mut SearchPaths,
 ) -> Diagnosis {
@@ -89,7 +87,7 @@ fn supertypes(vm: &Vm, class: ClassId) -> impl Iterator<Item = ClassId> {
     vm.classes[class].ancestors.iter().rev().chain(vm.classes[class].all_interfaces.iter()).copied()
 }
 
-fn tell_nearest(draft: &Draft, class: ClassId, name: Ustr, wanted: &str) {
+fn tell_nearest(draft: &Draft, class: ClassId, name: Symbol, wanted: &str) {
     let (vm, is_method) = (draft.vm, wanted.starts_with('('));
     let owners = supertypes(vm, class).take(if name == "<init>" { 1 } else { usize::MAX }).map(|id| &vm.classes[id]);
     let members = owners.flat_map(|it| it.fields().map(MemberId::Field).chain(it.methods().map(MemberId::Method)));

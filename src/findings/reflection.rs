@@ -1,13 +1,12 @@
 //! Faults that the JDK's own code finds, and not the VM. What they are about is read from the frames that throw.
 
 use rustc_hash::FxHashMap;
-use ustr::{Ustr, ustr};
 
 use super::code;
 use super::exceptions::Trouble;
 use super::loader_mismatch::Twins;
-use crate::classfile::Access;
 use crate::classfile::instruction::Operation;
+use crate::classfile::{Access, Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::clue::Fault;
 use crate::vm::event::Site;
@@ -24,7 +23,7 @@ const ELEMENTS_READ: usize = 32;
 pub struct Reflection {
     /// Whether two loaders have defined one name, which is rare. Until then no frame need be searched for twins.
     has_twins: bool,
-    names: FxHashMap<Ustr, ClassId>,
+    names: FxHashMap<Symbol, ClassId>,
     classes_seen: usize,
 }
 
@@ -33,7 +32,7 @@ pub struct Reflection {
 pub struct Refusal {
     pub from: ClassId,
     pub to: ClassId,
-    pub name: Option<Ustr>,
+    pub name: Option<Symbol>,
     pub flags: Access,
     /// It is `setAccessible` that has failed.
     pub is_deep: bool,
@@ -112,9 +111,9 @@ fn missing_member(vm: &Vm, thrower: Site) -> Option<Trouble> {
     let name = objects.next_if(|&object| vm.as_string(object).is_some()).and_then(|name| vm.as_string(name));
     let types = objects.next().and_then(|array| vm.array_values(array)).into_iter().flatten();
     let types = Vec::from_iter(types.filter_map(|value| vm.as_class(value.object()?)));
-    let name = ustr(name.as_deref().unwrap_or("<init>"));
+    let name = symbol(name.as_deref().unwrap_or("<init>"));
     if vm.methods[thrower.method].name.contains("Field") {
-        return Some(Trouble::Fault(Fault::NoMember { class, name, descriptor: Ustr::default() }));
+        return Some(Trouble::Fault(Fault::NoMember { class, name, descriptor: Symbol::default() }));
     }
     let parameters = format!("({})", String::from_iter(types.iter().map(|&class| vm.classes[class].descriptor())));
     let mut methods = vm.classes[class].ancestors.iter().flat_map(|&ancestor| vm.classes[ancestor].methods());
@@ -122,7 +121,7 @@ fn missing_member(vm: &Vm, thrower: Site) -> Option<Trouble> {
         methods.find(|&id| vm.methods[id].name == name && vm.methods[id].descriptor.starts_with(&parameters));
     let own_types = look_alike.map(|method| &vm.loaders[vm.owner(method).loader].classes);
     let twins = types.iter().find_map(|&given| Twins::of(vm, given, *own_types?.get(&vm.classes[given].name)?));
-    Some(twins.map_or(Trouble::Fault(Fault::NoMember { class, name, descriptor: ustr(&parameters) }), Trouble::Twins))
+    Some(twins.map_or(Trouble::Fault(Fault::NoMember { class, name, descriptor: symbol(&parameters) }), Trouble::Twins))
 }
 
 /// Each method that checks has the caller and the member's class as its first two classes.
@@ -140,7 +139,7 @@ fn refusal(vm: &Vm, is_deep: bool) -> Option<Trouble> {
                 locals.iter().find(|value| value.object().is_none() && value.slot.0 != 0).map_or(0, |it| it.slot.to())
             }
         };
-        let name = name.map(|name| ustr(name.as_deref().unwrap_or("<init>")));
+        let name = name.map(|name| symbol(name.as_deref().unwrap_or("<init>")));
         Some(Refusal { from, to, name, flags: Access::from_bits_retain(flags as u16), is_deep })
     });
     refusals.max_by_key(|refusal| refusal.name.is_some()).map(Trouble::Reflective)

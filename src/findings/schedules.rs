@@ -4,8 +4,8 @@
 //! points until the others have gone as far as they can: if one of them can come in from the other side, it does.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
+use crate::classfile::Symbol;
 use crate::vm::Vm;
 use crate::vm::config::{Hold, HoldPoint};
 use crate::vm::event::{Detail, Event};
@@ -25,7 +25,7 @@ pub struct Planner {
     /// With how many threads the run had had by then.
     initialized: Vec<(ClassId, usize)>,
     /// The first request that each loader made of another.
-    crossings: Vec<([LoaderId; 2], Ustr)>,
+    crossings: Vec<([LoaderId; 2], Symbol)>,
     crossed: FxHashSet<[LoaderId; 2]>,
 }
 
@@ -72,7 +72,7 @@ impl Planner {
             stack.is_some_and(|mut stack| stack.any(|site| vm.owner(site.method).is_application))
         };
         let second_thread = vm.threads.indices().find(is_programs)?;
-        let hold = |point, name: Ustr| Hold { point, class: name.to_string() };
+        let hold = |point, name: Symbol| Hold { point, class: name.to_string() };
         let name = |class: ClassId| vm.classes[class].name;
         let is_mutual = |[one, other]: [LoaderId; 2]| self.crossed.contains(&[other, one]);
         let crossings = |mutual| {

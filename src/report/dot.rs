@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::words;
+use crate::classfile::Symbol;
 use crate::vm::Vm;
 use crate::vm::class::State;
 use crate::vm::event::{Cause, Detail, Event, Trigger};
@@ -66,7 +66,7 @@ impl DotWriter {
             }
             writeln!(out, "  }}")?;
         }
-        let mut named = FxHashMap::<Ustr, Vec<ClassId>>::default();
+        let mut named = FxHashMap::<Symbol, Vec<ClassId>>::default();
         self.classes.keys().for_each(|&class| named.entry(vm.classes[class].name).or_default().push(class));
         let causes = self.classes.values().filter_map(|node| node.init.map(|(event, _)| event).or(node.load));
         let arrows = causes.chain(self.troubles.iter().copied()).filter_map(|event| {
@@ -89,7 +89,7 @@ impl DotWriter {
     }
 
     /// The class in the picture that is nearest to the cause.
-    fn culprit(&self, vm: &Vm, event: &Event, named: &FxHashMap<Ustr, Vec<ClassId>>) -> Option<ClassId> {
+    fn culprit(&self, vm: &Vm, event: &Event, named: &FxHashMap<Symbol, Vec<ClassId>>) -> Option<ClassId> {
         let is_subtype = |&id: &ClassId| event.class.is_some_and(|class| vm.is_subtype(id, class));
         let direct = match event.cause.trigger {
             Trigger::MainClass => return None,

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use synoptic::{Highlighter, TokOpt};
-use ustr::Ustr;
 
+use crate::classfile::Symbol;
 use crate::debugger::sources::Sources;
 use crate::debugger::{Row, Tone};
 use crate::vm::Vm;
@@ -15,7 +15,7 @@ const TAB_WIDTH: usize = 4;
 
 pub struct SourceFiles {
     pub sources: Sources,
-    read: HashMap<(Ustr, Option<ClassId>), Option<SourceFile>>,
+    read: HashMap<(Symbol, Option<ClassId>), Option<SourceFile>>,
 }
 
 pub struct SourceFile {
@@ -30,7 +30,7 @@ impl SourceFiles {
     }
 
     /// The class may be only a name as yet.
-    pub fn get(&mut self, vm: &Vm, name: Ustr, class: Option<ClassId>, path: &str) -> Option<&SourceFile> {
+    pub fn get(&mut self, vm: &Vm, name: Symbol, class: Option<ClassId>, path: &str) -> Option<&SourceFile> {
         let read = || {
             let text = match class {
                 Some(id) => self.sources.of_class(vm, &vm.classes[id]),

@@ -1,7 +1,6 @@
 //! How natives and procedures find classes and call Java.
 
-use ustr::ustr;
-
+use crate::classfile::symbol;
 use crate::vm::Vm;
 use crate::vm::class::State;
 use crate::vm::event::Trigger;
@@ -12,11 +11,11 @@ use crate::vm::value::{Ref, Slot};
 
 impl Vm {
     pub(crate) fn loaded_boot_class(&self, name: &str) -> Option<ClassId> {
-        self.loaders[LoaderId::BOOTSTRAP].classes.get(&ustr::existing_ustr(name)?).copied()
+        self.loaders[LoaderId::BOOTSTRAP].classes.get(&crate::classfile::Symbol::existing(name)?).copied()
     }
 
     pub(crate) fn boot_class(&mut self, name: &str) -> Flow<ClassId> {
-        self.require_class(LoaderId::BOOTSTRAP, ustr(name), |vm| vm.here(Trigger::Vm))
+        self.require_class(LoaderId::BOOTSTRAP, symbol(name), |vm| vm.here(Trigger::Vm))
     }
 
     pub(crate) fn initialized_boot_class(&mut self, name: &str) -> Flow<ClassId> {
@@ -30,7 +29,7 @@ impl Vm {
 
     /// A method that the class declares or inherits, or a `NoSuchMethodError`.
     pub(crate) fn method_named(&self, class: ClassId, name: &str, descriptor: &str) -> Flow<MethodId> {
-        self.find_method(class, ustr(name), ustr(descriptor))
+        self.find_method(class, symbol(name), symbol(descriptor))
             .ok_or_else(|| self.error("java/lang/NoSuchMethodError", self.describe_method(class, name, descriptor)))
     }
 

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use index_vec::IndexSlice;
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use crate::classfile::descriptor::{self, Kind};
-use crate::classfile::{Access, ClassFile, Code, Member, Span};
+use crate::classfile::{Access, ClassFile, Code, Member, Span, Symbol};
 use crate::vm::Vm;
 use crate::vm::event::Site;
 use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, ModuleId, ThreadId};
@@ -20,8 +19,8 @@ use crate::vm::value::Ref;
 #[derive(Clone)]
 pub struct Class {
     /// In internal form. A hidden class's ends in `+0x…`.
-    pub name: Ustr,
-    pub package: Ustr,
+    pub name: Symbol,
+    pub package: Symbol,
     /// The defining loader.
     pub loader: LoaderId,
     pub module: ModuleId,
@@ -29,7 +28,7 @@ pub struct Class {
     /// Empty for an array or a primitive type.
     pub file: Arc<ClassFile>,
     /// Where the bytes came from, as HotSpot's log has it: `jrt:/java.base`, `file:/app/lib.jar`.
-    pub source: Ustr,
+    pub source: Symbol,
     pub flags: Access,
     pub state: State,
     /// Not from the JDK.
@@ -59,13 +58,13 @@ pub struct Class {
     pub(crate) array_class: Option<ClassId>,
     pub(crate) nest_host: Option<ClassId>,
     /// Why it is its own nest's host, though it names another.
-    pub(crate) nest_error: Option<Ustr>,
+    pub(crate) nest_error: Option<Symbol>,
     /// By pool index. Empty until an entry is resolved.
     pub(crate) pool: Vec<Entry>,
     /// When each came to be what it is, in order.
     pub resolutions: Vec<Resolution>,
     pub(crate) call_sites: FxHashMap<Site, Entry>,
-    pub(crate) method_types: FxHashMap<Ustr, Ref>,
+    pub(crate) method_types: FxHashMap<Symbol, Ref>,
     /// What a later `NoClassDefFoundError` gives as its cause.
     pub(crate) init_error: Ref,
 }
@@ -109,8 +108,8 @@ pub enum Strength {
 #[derive(Debug, Clone, Copy)]
 pub struct Field {
     pub class: ClassId,
-    pub name: Ustr,
-    pub descriptor: Ustr,
+    pub name: Symbol,
+    pub descriptor: Symbol,
     pub kind: Kind,
     pub flags: Access,
     /// In an instance, or for a static field in its class's mirror.
@@ -124,8 +123,8 @@ pub struct Field {
 #[derive(Clone)]
 pub struct Method {
     pub class: ClassId,
-    pub name: Ustr,
-    pub descriptor: Ustr,
+    pub name: Symbol,
+    pub descriptor: Symbol,
     pub flags: Access,
     /// Its place among the class file's methods. One that the VM made for a descriptor has that of its model.
     pub index: u16,

@@ -1,8 +1,6 @@
 //! Clues: what an explanation of a fault needs to be told, besides events. The run pauses at each, if they are watched.
 
-use ustr::Ustr;
-
-use crate::classfile::Access;
+use crate::classfile::{Access, Symbol};
 use crate::vm::Vm;
 use crate::vm::class::{Field, Method};
 use crate::vm::event::{Cause, Detail, Event, Site};
@@ -53,16 +51,16 @@ pub enum Fault {
     /// Step 5.
     Erroneous(ClassId),
     NoClass {
-        name: Ustr,
+        name: Symbol,
         loader: LoaderId,
         cause: Cause,
     },
     /// `Class.forName` has asked no loader, as this is no binary name.
-    BadName(Ustr),
+    BadName(Symbol),
     NoMember {
         class: ClassId,
-        name: Ustr,
-        descriptor: Ustr,
+        name: Symbol,
+        descriptor: Symbol,
     },
     /// The receiver has no one public method with a body for it.
     NoImplementation {
@@ -90,15 +88,15 @@ pub enum Fault {
     Changed(ClassId, Drift),
     /// A class cannot be defined.
     Refused {
-        name: Ustr,
+        name: Symbol,
         loader: LoaderId,
-        source: Option<Ustr>,
+        source: Option<Symbol>,
         flaw: Flaw,
     },
     /// `mismatch` has the names of a class, and of one that it may not be used as.
     Unverifiable {
         site: Site,
-        mismatch: Option<[Ustr; 2]>,
+        mismatch: Option<[Symbol; 2]>,
     },
 }
 
@@ -138,7 +136,7 @@ pub enum Flaw {
         minor: u16,
     },
     /// The file holds a class of this other name.
-    Name(Ustr),
+    Name(Symbol),
     Duplicate,
     Circular,
     /// Of a supertype.
@@ -151,7 +149,7 @@ impl Vm {
     }
 
     /// Its class, name, descriptor and flags.
-    pub fn parts_of(&self, member: MemberId) -> (ClassId, Ustr, Ustr, Access) {
+    pub fn parts_of(&self, member: MemberId) -> (ClassId, Symbol, Symbol, Access) {
         match member {
             MemberId::Field(id) => {
                 let Field { class, name, descriptor, flags, .. } = self.fields[id];

@@ -5,10 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
-use crate::classfile::PoolIndex;
 use crate::classfile::instruction::InvokeKind;
+use crate::classfile::{PoolIndex, Symbol};
 use crate::vm::Vm;
 use crate::vm::clue::Clue;
 use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, StackId, ThreadId};
@@ -24,7 +23,7 @@ pub struct Event {
     pub tick: u64,
     pub thread: ThreadId,
     /// The name of the class concerned, in internal form.
-    pub name: Ustr,
+    pub name: Symbol,
     /// `None` for a request that has found no class, or none yet.
     pub class: Option<ClassId>,
     /// The class's defining loader; for a request the loader asked; for a new loader itself.
@@ -105,7 +104,7 @@ pub enum RequestOutcome {
 /// A folder, jar or module in which a loader looked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Place {
-    pub location: Ustr,
+    pub location: Symbol,
     pub found: bool,
     /// JDK 8's `meta-index` says that the jar has no such package, so it was not opened.
     pub is_skipped: bool,
@@ -125,7 +124,7 @@ pub enum Observed {
     Primitive(Slot),
     Null,
     /// Cut short if it is long.
-    String(Ustr),
+    String(Symbol),
     Object {
         class: ClassId,
         identity: i32,
@@ -147,10 +146,10 @@ pub enum Trigger {
     /// The instruction with this opcode.
     Instruction(u8),
     /// Superclass of the class with this name.
-    Superclass(Ustr),
-    Superinterface(Ustr),
+    Superclass(Symbol),
+    Superinterface(Symbol),
     /// A superinterface, of the class with this name, that declares default methods.
-    DefaultMethods(Ustr),
+    DefaultMethods(Symbol),
     /// Needed to verify this method.
     Verifying(MethodId),
     /// Named by an exception handler.
@@ -302,7 +301,7 @@ impl Vm {
 
     pub(crate) fn emit_named(
         &mut self,
-        name: Ustr,
+        name: Symbol,
         class: Option<ClassId>,
         loader: LoaderId,
         detail: Detail,

@@ -1,8 +1,7 @@
 //! Looking at a paused VM. Nothing here runs code, loads or initialises a class, or changes the run in any way.
 
-use ustr::ustr;
-
 use crate::classfile::descriptor::Kind;
+use crate::classfile::symbol;
 use crate::vm::Vm;
 use crate::vm::event::{Observed, Site};
 pub use crate::vm::heap::paths::{HeapPath, Hop, Reach, Root};
@@ -118,7 +117,7 @@ impl Vm {
         match value.object() {
             None if value.kind == Kind::Reference => Observed::Null,
             None => Observed::Primitive(value.slot),
-            Some(string) if self.class_of(string) == self.known.string => Observed::String(ustr(
+            Some(string) if self.class_of(string) == self.known.string => Observed::String(symbol(
                 &crate::classfile::mutf8::name_from_units(self.text(string).units().take(LONGEST_OBSERVED)),
             )),
             Some(object) => Observed::Object { class: self.class_of(object), identity: identity_hash(object) },

@@ -33,7 +33,6 @@ use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::Ustr;
 
 pub use self::checkpoint::Checkpoint;
 use self::class::{Class, Field, Method};
@@ -49,6 +48,7 @@ pub use self::pages::{Ledger, Table};
 pub use self::run::{End, Notice, Pause};
 use self::threads::{Scheduler, Thread};
 use self::watch::Watch;
+use crate::classfile::Symbol;
 
 #[derive(Clone)]
 pub struct Vm {
@@ -85,7 +85,7 @@ pub struct Vm {
     /// The classes that the security manager has let a loader's protection domain use.
     permitted_uses: FxHashSet<(LoaderId, value::Ref, ClassId)>,
     /// The methods made for each descriptor with which a signature-polymorphic one is called.
-    specializations: FxHashMap<(MethodId, Ustr), MethodId>,
+    specializations: FxHashMap<(MethodId, Symbol), MethodId>,
     known: jdk::Known,
     natives: natives::State,
 }

@@ -5,9 +5,8 @@
 //! [`Procedure`].
 
 use dyn_clone::DynClone;
-use ustr::Ustr;
 
-use crate::classfile::PoolIndex;
+use crate::classfile::{PoolIndex, Symbol};
 use crate::vm::Vm;
 use crate::vm::clue::Fault;
 use crate::vm::event::{Cause, Phase};
@@ -62,12 +61,12 @@ pub enum Activity {
     /// Running a thread, and tidying up after it.
     Thread,
     Load {
-        name: Ustr,
+        name: Symbol,
         loader: LoaderId,
         cause: Cause,
     },
     Define {
-        name: Ustr,
+        name: Symbol,
         loader: LoaderId,
     },
     /// `phase` is `None` while the supertypes are linked.
@@ -86,7 +85,7 @@ pub enum Activity {
     },
     /// Making an exception for the VM to throw.
     Raise {
-        exception: Ustr,
+        exception: Symbol,
     },
     /// The rest of a native method or of an instruction.
     Continuation,

@@ -5,18 +5,18 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use bytes::Bytes;
-use classwalk::classfile::{Access, ClassFile, PoolIndex};
+use classwalk::classfile::{Access, ClassFile, PoolIndex, Symbol, symbol};
 use classwalk::classpath::Jdk;
 use classwalk::vm::format::{Rejection, Rules};
 use classwalk::vm::verifier::{Hierarchy, Interruption, Verifier};
-use ustr::{Ustr, UstrMap, ustr};
+use rustc_hash::FxHashMap;
 
 use crate::library::Library;
 
 pub struct World {
     pub library: Library,
     pub rules: Rules,
-    parent: RefCell<UstrMap<Option<Rc<ClassFile>>>>,
+    parent: RefCell<FxHashMap<Symbol, Option<Rc<ClassFile>>>>,
 }
 
 impl World {
@@ -30,13 +30,13 @@ impl World {
         self.parent.borrow_mut().insert(name_at(&file, file.this_class), Some(file.into()));
     }
 
-    fn class(&self, name: Ustr) -> Option<Rc<ClassFile>> {
+    fn class(&self, name: Symbol) -> Option<Rc<ClassFile>> {
         let read = || Some(ClassFile::parse(self.library.read(&name)?).unwrap().into());
         self.parent.borrow_mut().entry(name).or_insert_with(read).clone()
     }
 
     /// Gives the classes that the class's loader was asked for. With `is_parent`, that loader is the parent itself.
-    pub fn verify(&self, file: &ClassFile, is_parent: bool) -> Result<BTreeSet<Ustr>, Rejection> {
+    pub fn verify(&self, file: &ClassFile, is_parent: bool) -> Result<BTreeSet<Symbol>, Rejection> {
         let supertypes = file.interfaces.iter().chain([&file.super_class]).filter(|index| index.0 != 0);
         let asked = supertypes.map(|&index| name_at(file, index)).collect();
         let mut loader = Loader { world: self, file, this: name_at(file, file.this_class), asked, is_parent };
@@ -54,15 +54,15 @@ impl World {
     }
 }
 
-fn name_at(file: &ClassFile, index: PoolIndex) -> Ustr {
-    ustr(&file.pool.class_name(index).unwrap())
+fn name_at(file: &ClassFile, index: PoolIndex) -> Symbol {
+    symbol(&file.pool.class_name(index).unwrap())
 }
 
 struct Loader<'a> {
     world: &'a World,
     file: &'a ClassFile,
-    this: Ustr,
-    asked: BTreeSet<Ustr>,
+    this: Symbol,
+    asked: BTreeSet<Symbol>,
     is_parent: bool,
 }
 
@@ -70,7 +70,7 @@ struct Loader<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
     Current,
-    Parents(Ustr),
+    Parents(Symbol),
 }
 
 impl Loader<'_> {
@@ -89,11 +89,11 @@ impl Hierarchy for Loader<'_> {
         Class::Current
     }
 
-    fn find(&self, name: Ustr) -> Option<Class> {
+    fn find(&self, name: Symbol) -> Option<Class> {
         self.asked.contains(&name).then_some(Class::Parents(name))
     }
 
-    fn name(&self, class: Class) -> Ustr {
+    fn name(&self, class: Class) -> Symbol {
         if let Class::Parents(name) = class { name } else { self.this }
     }
 
@@ -106,9 +106,9 @@ impl Hierarchy for Loader<'_> {
         self.with(class, |file| file.flags.contains(Access::INTERFACE)) == Some(true)
     }
 
-    fn member(&self, class: Class, name: Ustr, descriptor: Ustr) -> Option<(Class, Access)> {
+    fn member(&self, class: Class, name: Symbol, descriptor: Symbol) -> Option<(Class, Access)> {
         let declared = self.with(class, |file| {
-            let is = |index, text: Ustr| file.pool.utf8_bytes(index) == Ok(text.as_bytes());
+            let is = |index, text: Symbol| file.pool.utf8_bytes(index) == Ok(text.as_bytes());
             let mut members = file.fields.iter().chain(&file.methods);
             members.find(|member| is(member.name, name) && is(member.descriptor, descriptor)).map(|member| member.flags)
         })?;
@@ -116,7 +116,7 @@ impl Hierarchy for Loader<'_> {
     }
 
     fn in_current_package(&self, class: Class) -> bool {
-        let package = |name: Ustr| name.as_str().rsplit_once('/').map(|(package, _)| package);
+        let package = |name: Symbol| name.as_str().rsplit_once('/').map(|(package, _)| package);
         class == Class::Current || self.is_parent && package(self.name(class)) == package(self.this)
     }
 }

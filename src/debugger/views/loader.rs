@@ -1,9 +1,9 @@
 //! All that is known of one loader, and the classes that share a name.
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::{class_row, fact, indented};
+use crate::classfile::Symbol;
 use crate::debugger::{Link, Listing, Row, Session, Tone, counted, names};
 use crate::report::search_path::{self, Location};
 use crate::report::words;
@@ -150,7 +150,7 @@ impl Session {
     pub fn namesakes(&self, width: usize) -> Listing<'_> {
         const FACTS: [&str; 5] = ["", "loader", "state", "source", "bytes"];
         const NARROWEST: usize = 24;
-        let (vm, mut groups) = (&self.vm, FxHashMap::<Ustr, Vec<ClassId>>::default());
+        let (vm, mut groups) = (&self.vm, FxHashMap::<Symbol, Vec<ClassId>>::default());
         names::loaded(vm)
             .filter(|&id| !vm.classes[id].is_hidden())
             .for_each(|id| groups.entry(vm.classes[id].name).or_default().push(id));

@@ -30,7 +30,7 @@ impl Session {
         rows.collect()
     }
 
-    pub(in crate::debugger) fn ranked(&self, text: &str) -> Vec<(ustr::Ustr, Option<ClassId>)> {
+    pub(in crate::debugger) fn ranked(&self, text: &str) -> Vec<(crate::classfile::Symbol, Option<ClassId>)> {
         let vm = &self.vm;
         let mut candidates = Vec::from_iter(names::loaded(vm).map(|id| (vm.classes[id].name, Some(id))));
         let mut known = FxHashSet::from_iter(candidates.iter().map(|(name, _)| *name));

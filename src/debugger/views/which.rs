@@ -1,10 +1,10 @@
 //! `which`: who was asked for a name, where they looked, who won, and the copies that this hides.
 
 use bytes::Bytes;
-use ustr::Ustr;
 
 use super::requests::{Journey, is_first_asking};
 use super::{class_row, indented};
+use crate::classfile::Symbol;
 use crate::debugger::{Link, Row, Session, Tone, counted, names};
 use crate::report::search_path::{Copy, Location};
 use crate::report::words;
@@ -12,7 +12,7 @@ use crate::vm::ids::ClassId;
 use crate::vm::loading::Role;
 
 impl Session {
-    pub fn which(&self, name: Ustr) -> Vec<Row> {
+    pub fn which(&self, name: Symbol) -> Vec<Row> {
         let vm = &self.vm;
         let winners = Vec::from_iter(names::loaded(vm).filter(|&id| vm.classes[id].name == name));
         let askings = self.timeline.so_far().iter().filter(|event| event.name == name && is_first_asking(event));

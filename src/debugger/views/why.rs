@@ -1,8 +1,7 @@
 //! `why`: the chain of causes that initialised and loaded a class, back to `main`.
 
-use ustr::Ustr;
-
 use super::{class_row, indented};
+use crate::classfile::Symbol;
 use crate::debugger::{Link, Moment, Row, Session, Tone, counted};
 use crate::report::words;
 use crate::vm::event::{Detail, Event, Kinds, Phase, Site, Trigger};
@@ -126,8 +125,9 @@ impl Session {
 
     /// The event of the class that the cause names, unless that is the enclosing initialisation.
     fn direct_cause(&self, event: &Event) -> Option<&Event> {
-        let asking =
-            |name: Ustr| self.timeline.before(event).find(|it| it.name == name && super::requests::is_first_asking(it));
+        let asking = |name: Symbol| {
+            self.timeline.before(event).find(|it| it.name == name && super::requests::is_first_asking(it))
+        };
         match (event.cause.trigger, event.detail) {
             (_, Detail::Init(_)) => None,
             (Trigger::Superclass(name) | Trigger::Superinterface(name), Detail::Link(_)) => {

@@ -1,11 +1,9 @@
 //! `why`, for a class that has not been loaded or initialised: what the run and the class files show of the reason.
 
-use ustr::Ustr;
-
 use super::indented;
 use super::requests::is_first_asking;
 use crate::classfile::instruction::{Instruction, InvokeKind, Operation};
-use crate::classfile::{ClassFile, Constant, PoolIndex};
+use crate::classfile::{ClassFile, Constant, PoolIndex, Symbol};
 use crate::debugger::{Link, Row, Session, Tone, counted, names};
 use crate::explorer::disassemble;
 use crate::report::words;
@@ -18,7 +16,7 @@ use crate::vm::init::Step;
 const MOST_USERS: usize = 8;
 
 impl Session {
-    pub(in crate::debugger) fn why_not_loaded(&self, name: Ustr) -> Vec<Row> {
+    pub(in crate::debugger) fn why_not_loaded(&self, name: Symbol) -> Vec<Row> {
         let mut rows = vec![Row::of(Tone::Class, words::dotted(&name)).and(Tone::Failed, " is not loaded")];
         rows.extend(self.later("loaded", |event| event.name == name && event.detail.kind() == Kinds::LOAD));
         let askings = Vec::from_iter(self.timeline.so_far().iter().filter(|it| it.name == name && is_first_asking(it)));
@@ -92,7 +90,7 @@ impl Session {
     /// What the application's classes that name it do with it.
     fn mentions(
         &self,
-        name: Ustr,
+        name: Symbol,
         file: Option<&ClassFile>,
         effect: &str,
         counts: impl Fn(Operation) -> bool,

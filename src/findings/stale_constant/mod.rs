@@ -10,12 +10,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use ustr::{Ustr, ustr};
 
 use self::literals::{Literal, Literals, constants};
 use super::copies;
 use super::finding::{Diagnosis, Draft, Finding, Kind, Severity, enumerate};
-use crate::classfile::{ClassFile, Constant};
+use crate::classfile::{ClassFile, Constant, Symbol, symbol};
 use crate::findings::places::{Place, SearchPaths, lineage, path_of};
 use crate::vm::Vm;
 use crate::vm::event::{Event, Site};
@@ -30,7 +29,7 @@ const ONE_BUILD: Duration = Duration::from_secs(2);
 pub struct Constants {
     /// They are examined when findings are asked for.
     loaded: Vec<(ClassId, Event)>,
-    owners: FxHashMap<(LoaderId, Ustr), Option<Arc<Owner>>>,
+    owners: FxHashMap<(LoaderId, Symbol), Option<Arc<Owner>>>,
     /// For each loader, the other versions that lie beside its jars.
     versions: FxHashMap<LoaderId, Vec<Arc<Place>>>,
     stale: Vec<Stale>,
@@ -38,7 +37,7 @@ pub struct Constants {
 
 /// A class with constants, as the caller's loader would give it.
 struct Owner {
-    name: Ustr,
+    name: Symbol,
     path: String,
     constants: Vec<(String, Literal)>,
 }
@@ -80,7 +79,7 @@ impl Constants {
         let (lone, home) = (literals::lone_classes(file), path_of(&class.source));
         let all = file.pool.entries().filter(|(_, it)| matches!(it, Constant::Class(_))).map(|(index, _)| index);
         for index in if versions.is_empty() { lone.clone() } else { all.collect() } {
-            let name = ustr(&file.pool.class_name(index).unwrap_or_default());
+            let name = symbol(&file.pool.class_name(index).unwrap_or_default());
             let is_lone = lone.contains(&index);
             let mut copies = Vec::from_iter(
                 versions
@@ -135,7 +134,7 @@ impl Constants {
 }
 
 impl Owner {
-    fn find(vm: &Vm, paths: &mut SearchPaths, loader: LoaderId, name: Ustr) -> Option<Arc<Owner>> {
+    fn find(vm: &Vm, paths: &mut SearchPaths, loader: LoaderId, name: Symbol) -> Option<Arc<Owner>> {
         let (path, constants) = match vm.loaders[loader].classes.get(&name).map(|&class| &vm.classes[class]) {
             Some(class) => (path_of(&class.source), class.is_application.then(|| constants(&class.file))?),
             None => {

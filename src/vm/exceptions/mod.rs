@@ -3,8 +3,7 @@
 mod backtrace;
 mod null_message;
 
-use ustr::ustr;
-
+use crate::classfile::symbol;
 use crate::vm::Vm;
 use crate::vm::clue::{Clue, Fault};
 use crate::vm::event::{Detail, Kinds, Trigger};
@@ -46,7 +45,7 @@ impl Procedure for Raise {
     }
 
     fn activity(&self) -> Activity {
-        Activity::Raise { exception: ustr(self.class) }
+        Activity::Raise { exception: symbol(self.class) }
     }
 
     fn roots(&self) -> Vec<Ref> {

@@ -1,10 +1,8 @@
 //! Access control (JVMS 5.4.4).
 
-use ustr::{Ustr, ustr};
-
 use super::resolve::Reference;
 use super::{Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
-use crate::classfile::Access;
+use crate::classfile::{Access, Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::class::Shape;
 use crate::vm::clue::{Drift, Fault};
@@ -209,7 +207,7 @@ impl Vm {
             return Ok(Ok(id));
         };
         let is_lenient = self.version() >= 15;
-        let name = ustr(&file.pool.class_name(index).unwrap_or_default());
+        let name = symbol(&file.pool.class_name(index).unwrap_or_default());
         let loaded =
             self.resolve(Reference { class: id, index, call_site: None, trigger: Some(Trigger::NestHost(id)) });
         let loaded =
@@ -238,7 +236,7 @@ impl Vm {
         Ok(Ok(self.make_own_host(id, format!("Type {member} is not a nest member of type {claimed}: {flaw}"))))
     }
 
-    fn finish_loading_host(&mut self, class: ClassId, host: Ustr, outcome: Outcome) -> Flow {
+    fn finish_loading_host(&mut self, class: ClassId, host: Symbol, outcome: Outcome) -> Flow {
         const NOT_FOUND: &str = "java/lang/NoClassDefFoundError";
         let (member, host) = (self.classes[class].binary_name(), host.replace('/', "."));
         match outcome {
@@ -258,7 +256,7 @@ impl Vm {
     }
 
     fn make_own_host(&mut self, class: ClassId, reason: String) -> ClassId {
-        self.classes[class].nest_error = Some(ustr(&reason));
+        self.classes[class].nest_error = Some(symbol(&reason));
         *self.classes[class].nest_host.insert(class)
     }
 

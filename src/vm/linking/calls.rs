@@ -1,12 +1,11 @@
 //! From a resolved method to the one that a call runs (JVMS 5.4.6, and the invoke instructions of 6.5).
 
 use index_vec::IndexSlice;
-use ustr::Ustr;
 
 use super::resolve::Reference;
 use super::{Dispatch, Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::instruction::InvokeKind;
-use crate::classfile::{Access, PoolIndex, descriptor};
+use crate::classfile::{Access, PoolIndex, Symbol, descriptor};
 use crate::vm::Vm;
 use crate::vm::class::{Classes, Method};
 use crate::vm::clue::{Drift, Fault, MemberId};
@@ -261,7 +260,7 @@ impl Vm {
     }
 
     /// The signature-polymorphic method of this name, if the class has one (JVMS 2.9.3).
-    pub(in crate::vm) fn polymorphic_model(&self, class: ClassId, name: Ustr) -> Option<MethodId> {
+    pub(in crate::vm) fn polymorphic_model(&self, class: ClassId, name: Symbol) -> Option<MethodId> {
         let class = Some(&self.classes[class])
             .filter(|class| class.name == jdk::METHOD_HANDLE || class.name == jdk::VAR_HANDLE)?;
         class.methods().find(|&id| {
@@ -270,7 +269,7 @@ impl Vm {
     }
 
     /// The model with this descriptor. `None` for those that the JDK links instead.
-    pub(super) fn specialize(&mut self, model: MethodId, descriptor: Ustr) -> Option<MethodId> {
+    pub(super) fn specialize(&mut self, model: MethodId, descriptor: Symbol) -> Option<MethodId> {
         let polymorphic = Some(match self.methods[model].name.as_str() {
             "invokeBasic" => Polymorphic::InvokeBasic,
             "linkToStatic" => Polymorphic::LinkToStatic,

@@ -1,13 +1,11 @@
 //! Method types, method handles, dynamic constants and call sites (JVMS 5.4.3.5 and 5.4.3.6). The VM gathers the
 //! arguments, and the JDK's `MethodHandleNatives` does the rest.
 
-use ustr::{Ustr, ustr};
-
 use super::resolve::Reference;
 use super::{Entry, literal};
 use crate::classfile::descriptor::{self, Kind};
 use crate::classfile::instruction::InvokeKind;
-use crate::classfile::{Access, Constant, PoolIndex};
+use crate::classfile::{Access, Constant, PoolIndex, Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::ids::{ClassId, LoaderId, MethodId};
 use crate::vm::jdk::METHOD_HANDLE_NATIVES;
@@ -47,7 +45,7 @@ impl Vm {
 
     /// The `MethodType` that a descriptor stands for in this class.
     pub(in crate::vm) fn method_type(&mut self, class: ClassId, method: &str) -> Flow<Ref> {
-        let key = ustr(method);
+        let key = symbol(method);
         if let Some(&method_type) = self.classes[class].method_types.get(&key) {
             return Ok(method_type);
         }
@@ -96,7 +94,9 @@ impl Vm {
             )));
         }
         let member_type = self.type_object(class, &member.descriptor)?;
-        if is_checked_here && let Some(method) = self.find_method(owner, ustr(&member.name), ustr(&member.descriptor)) {
+        if is_checked_here
+            && let Some(method) = self.find_method(owner, symbol(&member.name), symbol(&member.descriptor))
+        {
             self.link(owner, self.instruction_cause())?;
             self.check_static(method, owner, invoke_kind(kind))?;
         }
@@ -114,8 +114,8 @@ impl Vm {
         &mut self,
         reference: Reference,
         owner: ClassId,
-        name: Ustr,
-        descriptor: Ustr,
+        name: Symbol,
+        descriptor: Symbol,
     ) -> Flow<Stop> {
         let method_type = self.method_type(reference.class, &descriptor)?;
         let [caller, owner] = [reference.class, owner].map(|class| Slot::from(self.classes[class].mirror));
@@ -165,7 +165,7 @@ impl Vm {
         let handle = self.resolve_constant(class, row.handle)?;
         if self.version() == 11 && descriptor.starts_with('L') {
             // There a missing class is named by its descriptor.
-            self.require_class(self.classes[class].loader, ustr(&descriptor), Vm::instruction_cause)?;
+            self.require_class(self.classes[class].loader, symbol(&descriptor), Vm::instruction_cause)?;
         }
         let wanted_type = self.type_object(class, &descriptor)?;
         let values: Vec<Ref> =

@@ -1,9 +1,7 @@
 //! Linking one class, in HotSpot's order: its supertypes, then verification, preparation and its method tables.
 
-use ustr::{Ustr, ustr};
-
 use super::literal;
-use crate::classfile::{Access, Constant};
+use crate::classfile::{Access, Constant, Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::class::State;
 use crate::vm::clue::Fault;
@@ -47,7 +45,7 @@ impl Link {
         let verifier = self.verifier.get_or_insert_with(|| Box::new(Verifier::new(vm.version())));
         loop {
             let class = &vm.classes[self.class];
-            let own_name = ustr(&class.file.name().unwrap_or_default());
+            let own_name = symbol(&class.file.name().unwrap_or_default());
             match verifier.run(&class.file, &View { vm, class: self.class, own_name }) {
                 Ok(()) => return Ok(()),
                 Err(Interruption::Rejected(Rejection { error, message })) => {
@@ -145,7 +143,7 @@ struct View<'a> {
     vm: &'a Vm,
     class: ClassId,
     /// A hidden class goes by the name in its file.
-    own_name: Ustr,
+    own_name: Symbol,
 }
 
 impl Hierarchy for View<'_> {
@@ -155,12 +153,12 @@ impl Hierarchy for View<'_> {
         self.class
     }
 
-    fn find(&self, name: Ustr) -> Option<ClassId> {
+    fn find(&self, name: Symbol) -> Option<ClassId> {
         let loader = &self.vm.loaders[self.vm.classes[self.class].loader];
         if name == self.own_name { Some(self.class) } else { loader.classes.get(&name).copied() }
     }
 
-    fn name(&self, class: ClassId) -> Ustr {
+    fn name(&self, class: ClassId) -> Symbol {
         if class == self.class { self.own_name } else { self.vm.classes[class].name }
     }
 
@@ -172,7 +170,7 @@ impl Hierarchy for View<'_> {
         self.vm.classes[class].is_interface()
     }
 
-    fn member(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Option<(ClassId, Access)> {
+    fn member(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<(ClassId, Access)> {
         let vm = self.vm;
         if descriptor.starts_with('(') {
             vm.inherited_method(class, name, descriptor).map(|id| (vm.methods[id].class, vm.methods[id].flags))

@@ -1,20 +1,18 @@
 //! Finding a member by its name and descriptor (JVMS 5.4.3.2 to 5.4.3.4).
 
-use ustr::Ustr;
-
-use crate::classfile::Access;
+use crate::classfile::{Access, Symbol};
 use crate::vm::Vm;
 use crate::vm::ids::{ClassId, FieldId, MethodId};
 
 impl Vm {
-    pub fn declared_method(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Option<MethodId> {
+    pub fn declared_method(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
         self.classes[class]
             .methods()
             .find(|&id| self.methods[id].name == name && self.methods[id].descriptor == descriptor)
     }
 
     /// In the class or its superclasses.
-    pub(super) fn inherited_method(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Option<MethodId> {
+    pub(super) fn inherited_method(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
         self.classes[class]
             .ancestors
             .iter()
@@ -22,7 +20,7 @@ impl Vm {
             .find_map(|&ancestor| self.declared_method(ancestor, name, descriptor))
     }
 
-    pub fn find_method(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Option<MethodId> {
+    pub fn find_method(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
         // An interface has only the public instance methods of `Object`.
         let is_visible = |&id: &MethodId| {
             let method = &self.methods[id];
@@ -37,7 +35,7 @@ impl Vm {
     }
 
     /// What the class or a superclass has for an interface's method. JDK 8 stops at a private one too.
-    pub(super) fn class_method_for(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Option<MethodId> {
+    pub(super) fn class_method_for(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
         let mut declared = self.classes[class]
             .ancestors
             .iter()
@@ -47,7 +45,7 @@ impl Vm {
     }
 
     /// Those of the class's superinterfaces that it could inherit.
-    pub(super) fn interface_methods(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Vec<MethodId> {
+    pub(super) fn interface_methods(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Vec<MethodId> {
         let declared = self.classes[class]
             .all_interfaces
             .iter()
@@ -75,7 +73,7 @@ impl Vm {
     }
 
     /// In the class, then its superinterfaces, then its superclass.
-    pub fn find_field(&self, class: ClassId, name: Ustr, descriptor: Ustr) -> Option<FieldId> {
+    pub fn find_field(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<FieldId> {
         let is_it = |&id: &FieldId| {
             self.fields[id].name == name && self.fields[id].descriptor == descriptor && self.fields[id].index.is_some()
         };

@@ -1,11 +1,9 @@
 //! Resolving fields and methods, with the checks on access and on loaders (JVMS 5.4.3.2 to 5.4.3.4).
 
-use ustr::{Ustr, ustr};
-
 use super::resolve::Reference;
 use super::{Entry, ILLEGAL_ACCESS, INCOMPATIBLE, LINKAGE_ERROR};
 use crate::classfile::descriptor;
-use crate::classfile::{Access, PoolIndex};
+use crate::classfile::{Access, PoolIndex, Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::class::Method;
 use crate::vm::clue::{Drift, Fault, MemberId};
@@ -28,7 +26,7 @@ impl Vm {
         let (from, file) = (reference.class, self.classes[reference.class].file.clone());
         let member = file.pool.member(reference.index).map_err(|_| self.wrong_constant(from, reference.index))?;
         let (class, name, descriptor) =
-            (self.resolve_class(from, member.class)?, ustr(&member.name), ustr(&member.descriptor));
+            (self.resolve_class(from, member.class)?, symbol(&member.name), symbol(&member.descriptor));
         if !descriptor.starts_with('(') {
             return self.resolve_field(Some(from), class, name, descriptor).map(Entry::Field);
         }
@@ -48,8 +46,8 @@ impl Vm {
         &mut self,
         from: Option<ClassId>,
         class: ClassId,
-        name: Ustr,
-        descriptor: Ustr,
+        name: Symbol,
+        descriptor: Symbol,
     ) -> Flow<FieldId> {
         let Some(id) = self.find_field(class, name, descriptor) else {
             let fault = Fault::NoMember { class, name, descriptor };
@@ -148,8 +146,8 @@ impl Vm {
         &mut self,
         from: Option<ClassId>,
         class: ClassId,
-        name: Ustr,
-        descriptor: Ustr,
+        name: Symbol,
+        descriptor: Symbol,
     ) -> Flow<MethodId> {
         let specialized = self.polymorphic_model(class, name).and_then(|model| self.specialize(model, descriptor));
         let found = specialized.or_else(|| self.find_method(class, name, descriptor));
@@ -212,7 +210,7 @@ impl Vm {
             String::from_iter(adjectives.iter().filter(|(flag, _)| flags.contains(*flag)).map(|(_, word)| *word));
         let nest_errors =
             [from, owner].map(|class| self.classes[class].nest_error.filter(|_| flags.contains(Access::PRIVATE)));
-        let nest_errors = Vec::from_iter(nest_errors.iter().flatten().map(Ustr::as_str)).join(", ");
+        let nest_errors = Vec::from_iter(nest_errors.iter().flatten().map(Symbol::as_str)).join(", ");
         let nest_errors = if nest_errors.is_empty() { nest_errors } else { format!(", ({nest_errors})") };
         self.error(
             ILLEGAL_ACCESS,

@@ -1,10 +1,8 @@
 //! Resolving an entry of the constant pool on its first use (JVMS 5.4.3).
 
-use ustr::ustr;
-
 use super::{Entry, LINKAGE_ERROR, Resolution};
 use crate::classfile::descriptor::Kind;
-use crate::classfile::{Constant, PoolIndex};
+use crate::classfile::{Constant, PoolIndex, symbol};
 use crate::vm::Vm;
 use crate::vm::clue::Fault;
 use crate::vm::event::{Cause, Detail, Kinds, Site, Trigger};
@@ -170,7 +168,7 @@ impl Vm {
         let file = self.classes[class].file.clone();
         match file.pool.get(index) {
             Some(Constant::Class(name)) => {
-                let name = ustr(&file.pool.utf8(name).unwrap_or_default());
+                let name = symbol(&file.pool.utf8(name).unwrap_or_default());
                 let target =
                     self.require_class(self.classes[class].loader, name, |vm| vm.resolution_cause(reference))?;
                 self.ask_security_manager(class, target)?;

@@ -1,17 +1,16 @@
 //! Method tables: for each class, what a virtual or an interface call selects (JVMS 5.4.5 and 5.4.6).
 
 use rustc_hash::FxHashMap;
-use ustr::Ustr;
 
 use super::LINKAGE_ERROR;
-use crate::classfile::Access;
+use crate::classfile::{Access, Symbol};
 use crate::vm::Vm;
 use crate::vm::class::{ItableRow, Method};
 use crate::vm::clue::MemberId;
 use crate::vm::ids::{ClassId, MethodId};
 use crate::vm::procedure::Flow;
 
-type Signature = (Ustr, Ustr);
+type Signature = (Symbol, Symbol);
 
 impl Vm {
     pub(in crate::vm) fn can_override(&self, class: ClassId, method: &Method) -> bool {

@@ -4,10 +4,10 @@
 
 use bytes::Bytes;
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::ustr;
 
 use super::boot_path::package_of;
 use super::define::Definition;
+use crate::classfile::symbol;
 use crate::vm::Vm;
 use crate::vm::config::Agent;
 use crate::vm::ids::{ClassId, LoaderId, ModuleId, ThreadId};
@@ -156,7 +156,7 @@ impl Procedure for Transform {
 
 impl Transform {
     fn named_module(&self, vm: &Vm) -> Option<ModuleId> {
-        vm.loaders[self.definition.loader].packages.get(&ustr(package_of(&self.definition.name?))).copied()
+        vm.loaders[self.definition.loader].packages.get(&symbol(package_of(&self.definition.name?))).copied()
     }
 
     fn offer(&mut self, vm: &mut Vm, group: Group) -> Flow<Stop> {

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use ustr::{Ustr, ustr};
 
+use crate::classfile::{Symbol, symbol};
 use crate::classpath::{self, Container, Error, JImage};
 use crate::vm::Vm;
 use crate::vm::config::Config;
@@ -24,7 +24,7 @@ pub struct BootPath {
 
 pub(super) struct Found {
     pub bytes: Bytes,
-    pub source: Ustr,
+    pub source: Symbol,
 }
 
 impl BootPath {
@@ -85,24 +85,24 @@ impl Vm {
     /// Notes each place in which it looks.
     pub(super) fn find_boot_class(&self, name: &str, places: &mut Vec<Place>) -> Result<Option<Found>, Error> {
         let (boot, entry) = (&self.boot_path, format!("{name}.class"));
-        let module = match self.loaders[LoaderId::BOOTSTRAP].packages.get(&ustr(package_of(name))) {
+        let module = match self.loaders[LoaderId::BOOTSTRAP].packages.get(&symbol(package_of(name))) {
             None if boot.image.is_some() && !boot.has_module_system => Some(ModuleId::JAVA_BASE),
             module => module.copied(),
         };
         let module = module.and_then(|module| self.modules[module].name);
-        let mut look = |source: Ustr, bytes: Option<Bytes>| {
+        let mut look = |source: Symbol, bytes: Option<Bytes>| {
             places.push(Place { location: source, found: bytes.is_some(), is_skipped: false });
             bytes.map(|bytes| Found { bytes, source })
         };
         let patches = boot.patches.iter().filter(|(patched, _)| module.is_some_and(|module| module == *patched));
         let appended = boot.containers.iter().filter(|_| module.is_none());
         for container in patches.map(|(_, container)| container).chain(appended) {
-            if let Some(found) = look(ustr(&container.path().to_string_lossy()), container.read(&entry)?) {
+            if let Some(found) = look(symbol(&container.path().to_string_lossy()), container.read(&entry)?) {
                 return Ok(Some(found));
             }
         }
         let Some((image, module)) = boot.image.as_ref().zip(module) else { return Ok(None) };
-        Ok(look(ustr(&format!("jrt:/{module}")), image.resource(&module, &entry)?))
+        Ok(look(symbol(&format!("jrt:/{module}")), image.resource(&module, &entry)?))
     }
 
     /// Whether a class's source, a URL or a path, is the JDK.

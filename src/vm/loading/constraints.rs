@@ -1,9 +1,9 @@
 //! Loading constraints (JVMS 5.3.4): groups of loaders that must agree on what a name means.
 
 use rustc_hash::FxHashMap;
-use ustr::{Ustr, ustr};
 
 use crate::classfile::descriptor;
+use crate::classfile::{Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::clue::{Fault, MemberId, Use};
 use crate::vm::ids::{ClassId, LoaderId};
@@ -12,7 +12,7 @@ use crate::vm::procedure::Flow;
 #[derive(Default, Clone)]
 pub struct Constraints {
     /// A loader is in at most one group for a name.
-    members: FxHashMap<(Ustr, LoaderId), usize>,
+    members: FxHashMap<(Symbol, LoaderId), usize>,
     groups: Vec<Group>,
 }
 
@@ -25,7 +25,7 @@ enum Group {
 }
 
 impl Constraints {
-    fn group(&self, name: Ustr, loader: LoaderId) -> Option<(usize, Option<ClassId>)> {
+    fn group(&self, name: Symbol, loader: LoaderId) -> Option<(usize, Option<ClassId>)> {
         let mut index = *self.members.get(&(name, loader))?;
         loop {
             match self.groups[index] {
@@ -35,7 +35,7 @@ impl Constraints {
         }
     }
 
-    fn join(&mut self, name: Ustr, loaders: [LoaderId; 2], class: Option<ClassId>) {
+    fn join(&mut self, name: Symbol, loaders: [LoaderId; 2], class: Option<ClassId>) {
         let known = loaders.map(|loader| self.group(name, loader).map(|(index, _)| index));
         let oldest = known.into_iter().flatten().min().unwrap_or_else(|| {
             self.groups.push(Group::Whole(None));
@@ -53,22 +53,22 @@ impl Constraints {
 
 impl Vm {
     /// What the loader, or any that must agree with it, has for the name.
-    fn constrained_class(&self, name: Ustr, loader: LoaderId) -> Option<ClassId> {
+    fn constrained_class(&self, name: Symbol, loader: LoaderId) -> Option<ClassId> {
         let agreed = || self.constraints.group(name, loader)?.1.filter(|&class| !self.classes[class].is_unloaded);
         self.loaders[loader].classes.get(&name).copied().or_else(agreed)
     }
 
     /// Makes two loaders agree on each class in a field or method descriptor. Gives the type on which they cannot.
-    pub(in crate::vm) fn constrain(&mut self, member: &str, one: LoaderId, other: LoaderId) -> Option<Ustr> {
+    pub(in crate::vm) fn constrain(&mut self, member: &str, one: LoaderId, other: LoaderId) -> Option<Symbol> {
         if one == other {
             return None;
         }
         let last = if member.starts_with('(') { descriptor::result(member) } else { member };
         for part in descriptor::parameters(member).chain([last]) {
-            let Some(name) = descriptor::class_name(part.trim_start_matches('[')).map(ustr) else { continue };
+            let Some(name) = descriptor::class_name(part.trim_start_matches('[')).map(symbol) else { continue };
             match [one, other].map(|loader| self.constrained_class(name, loader)) {
                 [Some(one), Some(other)] if one == other => {}
-                [Some(_), Some(_)] => return Some(if part.starts_with('[') { ustr(part) } else { name }),
+                [Some(_), Some(_)] => return Some(if part.starts_with('[') { symbol(part) } else { name }),
                 [first, second] => self.constraints.join(name, [one, other], first.or(second)),
             }
         }
@@ -76,10 +76,10 @@ impl Vm {
     }
 
     /// For a type that `constrain` has given.
-    pub(in crate::vm) fn dispute(&self, disputed: Ustr, user: ClassId, member: MemberId, owner: ClassId) -> Fault {
+    pub(in crate::vm) fn dispute(&self, disputed: Symbol, user: ClassId, member: MemberId, owner: ClassId) -> Fault {
         let name = descriptor::class_name(disputed.trim_start_matches('['))
             .filter(|_| disputed.starts_with('['))
-            .map_or(disputed, ustr);
+            .map_or(disputed, symbol);
         let loaders = [user, owner].map(|class| self.classes[class].loader);
         let classes = loaders.map(|loader| self.constrained_class(name, loader).unwrap_or(user));
         Fault::Constraint { loaders, classes, member: Some(Use { user, member }) }

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use ustr::{Ustr, ustr};
-
 use super::boot_path::{is_place, package_of};
 use super::define::{Definition, Hidden};
 use super::{Probe, Role};
 use crate::classfile::descriptor::Kind;
-use crate::classfile::{Access, ClassFile, Constant, PoolIndex};
+use crate::classfile::{Access, ClassFile, Constant, PoolIndex, Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::class::{Class, Field, Method, Shape, State, Strength};
 use crate::vm::format::method_flags;
@@ -38,16 +36,16 @@ impl Vm {
         Some(mirrored(&self.heap, mirror)).filter(|&class| class < self.classes.next_idx()).unwrap_or(self.known.object)
     }
 
-    fn blank_class(&self, name: Ustr, shape: Shape) -> Class {
+    fn blank_class(&self, name: Symbol, shape: Shape) -> Class {
         let (fields, methods) = (self.fields.len() as u32, self.methods.len() as u32);
         Class {
             name,
-            package: Ustr::default(),
+            package: Symbol::default(),
             loader: LoaderId::BOOTSTRAP,
             module: ModuleId::JAVA_BASE,
             shape,
             file: Arc::default(),
-            source: Ustr::default(),
+            source: Symbol::default(),
             flags: Access::PUBLIC | Access::FINAL | Access::ABSTRACT,
             state: State::Initialized,
             is_application: false,
@@ -80,7 +78,7 @@ impl Vm {
     }
 
     pub(in crate::vm) fn define_primitive_type(&mut self, kind: Kind) -> ClassId {
-        self.add_class(self.blank_class(ustr(kind.keyword()), Shape::Primitive(kind)))
+        self.add_class(self.blank_class(symbol(kind.keyword()), Shape::Primitive(kind)))
     }
 
     #[inline]
@@ -91,7 +89,7 @@ impl Vm {
     fn create_array_class(&mut self, component: ClassId) -> ClassId {
         let (of, object) = (&self.classes[component], self.known.object);
         let blank =
-            self.blank_class(ustr(&format!("[{}", of.descriptor())), Shape::Array { component, element: of.kind() });
+            self.blank_class(symbol(&format!("[{}", of.descriptor())), Shape::Array { component, element: of.kind() });
         let interfaces: Arc<[ClassId]> = Arc::new([self.known.cloneable, self.known.serializable]);
         let class = Class {
             package: of.package,
@@ -117,13 +115,14 @@ impl Vm {
         &mut self,
         definition: &Definition,
         file: Arc<ClassFile>,
-        name: Ustr,
+        name: Symbol,
         superclass: Option<ClassId>,
         interfaces: Vec<ClassId>,
     ) -> ClassId {
         let (id, loader) = (self.classes.next_idx(), &self.loaders[definition.loader]);
         let host = definition.hidden.map(|hidden| &self.classes[hidden.host]);
-        let package = host.filter(|_| self.version() < 15).map_or_else(|| ustr(package_of(&name)), |host| host.package);
+        let package =
+            host.filter(|_| self.version() < 15).map_or_else(|| symbol(package_of(&name)), |host| host.package);
         let is_application = match (host, definition.source) {
             (Some(host), _) => host.is_application,
             (None, Some(source)) if is_place(&source) => !self.is_jdk_source(&source),
@@ -141,15 +140,15 @@ impl Vm {
         let own_strength = jdk::strength(&name).filter(|_| loader.role == Role::Bootstrap);
         let shown_name = match (host, self.version()) {
             (None, _) => name,
-            (Some(_), 8) => ustr(&format!("{name}+{}", 100_000_000 + id.raw())),
-            (Some(_), _) => ustr(&format!("{name}+{:#018x}", address(id))),
+            (Some(_), 8) => symbol(&format!("{name}+{}", 100_000_000 + id.raw())),
+            (Some(_), _) => symbol(&format!("{name}+{:#018x}", address(id))),
         };
         let maker = host.map(|host| host.name).or(loader.class.map(|class| self.classes[class].name));
         let mut class = Class {
             package,
             loader: definition.loader,
             module: module.unwrap_or(loader.unnamed_module),
-            source: definition.source.or(maker.map(|name| ustr(&name.replace('/', ".")))).unwrap_or_default(),
+            source: definition.source.or(maker.map(|name| symbol(&name.replace('/', ".")))).unwrap_or_default(),
             // Old compilers left ACC_ABSTRACT off interfaces.
             flags: if file.flags.contains(Access::INTERFACE) { file.flags | Access::ABSTRACT } else { file.flags },
             state: State::Loaded,
@@ -184,7 +183,7 @@ impl Vm {
 
     fn add_fields(&mut self, class: &mut Class) {
         let (id, file) = (self.classes.next_idx(), class.file.clone());
-        let field = |name, descriptor: Ustr, flags, index| Field {
+        let field = |name, descriptor: Symbol, flags, index| Field {
             class: id,
             name,
             descriptor,
@@ -200,7 +199,7 @@ impl Vm {
         }));
         for &(name, kind) in jdk::added_fields(&class.name).iter().filter(|_| class.loader == LoaderId::BOOTSTRAP) {
             if fields.iter().all(|field| field.name != name) {
-                fields.push(field(ustr(name), ustr(&kind.letter().to_string()), Access::PRIVATE, None));
+                fields.push(field(symbol(name), symbol(&kind.letter().to_string()), Access::PRIVATE, None));
             }
         }
         let inherited = class.superclass.map(|superclass| &self.classes[superclass]);
@@ -332,6 +331,6 @@ impl Vm {
 }
 
 /// The format check has seen to it that the entry is there.
-fn text(file: &ClassFile, index: PoolIndex) -> Ustr {
-    ustr(&file.pool.utf8(index).unwrap_or_default())
+fn text(file: &ClassFile, index: PoolIndex) -> Symbol {
+    symbol(&file.pool.utf8(index).unwrap_or_default())
 }

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use ustr::{Ustr, ustr};
 
 use super::boot_path::package_of;
 use super::{Change, Role};
-use crate::classfile::{Access, ClassFile, PoolIndex};
+use crate::classfile::{Access, ClassFile, PoolIndex, Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::class::{Class, State};
 use crate::vm::clue::{Drift, Fault, Flaw, MemberId};
@@ -26,8 +25,8 @@ pub struct Definition {
     pub loader: LoaderId,
     pub bytes: Bytes,
     /// What the class must be called, in internal form. A hidden class takes this name, whatever its file says.
-    pub name: Option<Ustr>,
-    pub source: Option<Ustr>,
+    pub name: Option<Symbol>,
+    pub source: Option<Symbol>,
     pub protection_domain: Ref,
     pub hidden: Option<Hidden>,
     pub changes: Vec<Change>,
@@ -50,7 +49,7 @@ pub struct Hidden {
 struct Define {
     definition: Definition,
     file: Arc<ClassFile>,
-    name: Ustr,
+    name: Symbol,
     /// What is thrown once the interfaces are loaded.
     flaw: Option<Rejection>,
     /// Once it has been made, and only its loader remains to be told.
@@ -76,14 +75,14 @@ impl Definition {
     }
 
     fn refusal(&self, file: &ClassFile, flaw: Flaw) -> Fault {
-        let name = self.name.unwrap_or_else(|| ustr(&file.name().unwrap_or_default()));
+        let name = self.name.unwrap_or_else(|| symbol(&file.name().unwrap_or_default()));
         Fault::Refused { name, loader: self.loader, source: self.source, flaw }
     }
 
     fn reject(&self, vm: &Vm, file: &ClassFile, rejection: &Rejection) -> Stop {
         let flaw = match rejection.error {
             format::UNSUPPORTED_VERSION => Flaw::Version { major: file.major_version, minor: file.minor_version },
-            format::NO_CLASS_DEFINITION if let Ok(name) = file.name() => Flaw::Name(ustr(&name)),
+            format::NO_CLASS_DEFINITION if let Ok(name) = file.name() => Flaw::Name(symbol(&name)),
             _ => Flaw::Format,
         };
         vm.error(rejection.error, &rejection.message).about(self.refusal(file, flaw))
@@ -145,7 +144,7 @@ impl Define {
     fn load_supertypes(&self, vm: &mut Vm) -> Flow<(Option<ClassId>, Vec<ClassId>)> {
         let binary_name = || self.name.replace('/', ".");
         let load = |vm: &mut Vm, index: PoolIndex, trigger: Trigger| {
-            let name = ustr(&self.file.pool.class_name(index).unwrap_or_default());
+            let name = symbol(&self.file.pool.class_name(index).unwrap_or_default());
             vm.require_class(self.definition.loader, name, |vm| Cause { trigger, ..vm.load_cause(self.name).1 })
         };
         let wrong_kind = |class| self.definition.refusal(&self.file, Flaw::Changed(class, Drift::Kind));
@@ -203,7 +202,7 @@ impl Vm {
                 }
                 Err(Malformed { rejection, file }) => (Arc::new(file), Some(rejection)),
             };
-        let name = definition.name.unwrap_or_else(|| ustr(&file.name().unwrap_or_default()));
+        let name = definition.name.unwrap_or_else(|| symbol(&file.name().unwrap_or_default()));
         let may_be_core = role == Role::Bootstrap || (role == Role::Platform && self.version() > 8);
         if name.starts_with("java/") && !may_be_core && definition.hidden.is_none() {
             let package = package_of(&name).replace('/', ".");
@@ -220,12 +219,12 @@ impl Vm {
     }
 
     /// Whether this thread is still loading the supertypes of such a class.
-    pub(super) fn is_defining(&self, loader: LoaderId, name: Ustr) -> bool {
+    pub(super) fn is_defining(&self, loader: LoaderId, name: Symbol) -> bool {
         !self.loaders[loader].classes.contains_key(&name)
             && self.thread().activities().any(|activity| activity == Activity::Define { name, loader })
     }
 
-    pub(super) fn circularity(&self, loader: LoaderId, name: Ustr) -> Stop {
+    pub(super) fn circularity(&self, loader: LoaderId, name: Symbol) -> Stop {
         self.error("java/lang/ClassCircularityError", name.as_str()).about(Fault::Refused {
             name,
             loader,
@@ -385,7 +384,7 @@ impl Vm {
             .about(self.refusal(id, Flaw::Duplicate)))
     }
 
-    fn report_load(&mut self, id: ClassId, name: Ustr) {
+    fn report_load(&mut self, id: ClassId, name: Symbol) {
         let (initiator, cause) = self.load_cause(name);
         let class = &self.classes[id];
         let detail =

@@ -1,11 +1,10 @@
 //! Asking a loader for a class, and recording it as an initiating loader.
 
-use ustr::{Ustr, ustr};
-
 use super::boot_path::Found;
 use super::define::Definition;
 use super::{Loader, Role};
 use crate::classfile::descriptor::{self, Kind};
+use crate::classfile::{Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::clue::Fault;
 use crate::vm::event::Cause;
@@ -30,9 +29,9 @@ pub enum Missing {
 /// Its outcome is the class's mirror.
 #[derive(Clone)]
 pub struct Load {
-    name: Ustr,
+    name: Symbol,
     /// What an error names: the class, or the array class that it is the element of.
-    wanted: Ustr,
+    wanted: Symbol,
     loader: LoaderId,
     cause: Cause,
     missing: Missing,
@@ -88,7 +87,7 @@ impl Procedure for Load {
 }
 
 impl Load {
-    pub fn new(loader: LoaderId, name: Ustr, missing: Missing, cause: Cause) -> Load {
+    pub fn new(loader: LoaderId, name: Symbol, missing: Missing, cause: Cause) -> Load {
         Load { name, wanted: name, loader, cause, missing, stage: Stage::Start }
     }
 
@@ -149,7 +148,7 @@ impl Vm {
     pub(in crate::vm) fn require_class(
         &mut self,
         loader: LoaderId,
-        name: Ustr,
+        name: Symbol,
         cause: impl FnOnce(&Vm) -> Cause,
     ) -> Flow<ClassId> {
         self.require_class_or(Missing::Error, loader, name, cause)
@@ -160,7 +159,7 @@ impl Vm {
         &mut self,
         missing: Missing,
         loader: LoaderId,
-        wanted: Ustr,
+        wanted: Symbol,
         cause: impl FnOnce(&Vm) -> Cause,
     ) -> Flow<ClassId> {
         let element = wanted.trim_start_matches('[');
@@ -168,7 +167,7 @@ impl Vm {
         let name = if dimensions == 0 && !wanted.ends_with(';') {
             Some(wanted)
         } else {
-            descriptor::class_name(element).map(ustr)
+            descriptor::class_name(element).map(symbol)
         };
         let class = match name {
             _ if dimensions > MOST_DIMENSIONS => None,
@@ -198,13 +197,13 @@ impl Vm {
     ) -> Flow<ClassId> {
         match Kind::of(descriptor) {
             Kind::Reference => {
-                self.require_class(loader, ustr(descriptor::class_name(descriptor).unwrap_or(descriptor)), cause)
+                self.require_class(loader, symbol(descriptor::class_name(descriptor).unwrap_or(descriptor)), cause)
             }
             kind => Ok(ClassId::primitive(kind)),
         }
     }
 
-    fn missing(&self, name: Ustr, missing: Missing, cause: Ref) -> Flow {
+    fn missing(&self, name: Symbol, missing: Missing, cause: Ref) -> Flow {
         match missing {
             Missing::Error => Err(self.raise_caused("java/lang/NoClassDefFoundError", Some(name.to_string()), cause)),
             Missing::Exception => Err(self.error(NOT_FOUND, name.as_str())),

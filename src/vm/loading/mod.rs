@@ -12,7 +12,6 @@ mod probes;
 mod unload;
 
 use rustc_hash::FxHashMap;
-use ustr::{Ustr, ustr};
 
 pub use self::agents::Change;
 pub(super) use self::agents::{Agents, INSTRUMENTATION};
@@ -23,6 +22,7 @@ pub(super) use self::define::{Definition, Hidden};
 pub(super) use self::load::{Load, Missing};
 pub use self::modules::Module;
 pub(super) use self::probes::{OpenRequest, Probe};
+use crate::classfile::{Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::event::{Cause, Detail, Trigger};
 use crate::vm::ids::{ClassId, LoaderId, ModuleId};
@@ -34,7 +34,7 @@ const NEW: u8 = 187;
 #[derive(Clone)]
 pub struct Loader {
     /// `bootstrap`, `platform`, `ext`, `app`, else its name or class and its id: `URLClassLoader#3`.
-    pub label: Ustr,
+    pub label: Symbol,
     pub role: Role,
     /// Its `ClassLoader`. Null for the bootstrap loader, and once it has been collected.
     pub object: Ref,
@@ -45,8 +45,8 @@ pub struct Loader {
     /// In order, hidden and unloaded ones included.
     pub defined: Vec<ClassId>,
     /// Those of which it is recorded as an initiating loader. Its order means nothing.
-    pub classes: FxHashMap<Ustr, ClassId>,
-    pub(super) packages: FxHashMap<Ustr, ModuleId>,
+    pub classes: FxHashMap<Symbol, ClassId>,
+    pub(super) packages: FxHashMap<Symbol, ModuleId>,
     pub(super) unnamed_module: ModuleId,
 }
 
@@ -63,10 +63,10 @@ pub enum Role {
 
 impl Loader {
     pub(super) fn bootstrap() -> Loader {
-        Loader::new(ustr("bootstrap"), Role::Bootstrap, modules::BOOT_UNNAMED)
+        Loader::new(symbol("bootstrap"), Role::Bootstrap, modules::BOOT_UNNAMED)
     }
 
-    fn new(label: Ustr, role: Role, unnamed_module: ModuleId) -> Loader {
+    fn new(label: Symbol, role: Role, unnamed_module: ModuleId) -> Loader {
         let (defined, classes, packages) = Default::default();
         Loader { label, role, object: Ref::NULL, class: None, parent: None, defined, classes, packages, unnamed_module }
     }
@@ -117,9 +117,9 @@ impl Vm {
             }
             _ => (Role::Custom, None),
         };
-        let label = label.map(ustr).unwrap_or_else(|| {
+        let label = label.map(symbol).unwrap_or_else(|| {
             let name = self.optional_string(self.own_name_of_loader(object));
-            ustr(&format!(
+            symbol(&format!(
                 "{}#{}",
                 name.as_deref().unwrap_or(class_name.rsplit('/').next().unwrap_or_default()),
                 id.raw()

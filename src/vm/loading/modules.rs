@@ -2,9 +2,8 @@
 
 use index_vec::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
-use ustr::{Ustr, ustr};
 
-use crate::classfile::Access;
+use crate::classfile::{Access, Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::heap::identity_hash;
 use crate::vm::ids::{ClassId, LoaderId, ModuleId};
@@ -16,24 +15,24 @@ pub(super) const BOOT_UNNAMED: ModuleId = ModuleId::from_raw_unchecked(1);
 #[derive(Clone)]
 pub struct Module {
     /// `None` for a loader's unnamed module.
-    pub name: Option<Ustr>,
-    pub version: Option<Ustr>,
-    pub location: Option<Ustr>,
+    pub name: Option<Symbol>,
+    pub version: Option<Symbol>,
+    pub location: Option<Symbol>,
     pub loader: LoaderId,
     pub(in crate::vm) object: Ref,
     pub(in crate::vm) is_open: bool,
     /// `None` stands for all unnamed modules.
     pub(in crate::vm) reads: FxHashSet<Option<ModuleId>>,
     /// Each package with those that it is exported to, unless that is everyone. `None` as in `reads`.
-    pub(in crate::vm) qualified_exports: FxHashMap<Ustr, Vec<Option<ModuleId>>>,
-    pub(in crate::vm) exports: FxHashSet<Ustr>,
+    pub(in crate::vm) qualified_exports: FxHashMap<Symbol, Vec<Option<ModuleId>>>,
+    pub(in crate::vm) exports: FxHashSet<Symbol>,
 }
 
 impl Module {
     /// `java.base`, and the bootstrap loader's unnamed module.
     pub(in crate::vm) fn first() -> IndexVec<ModuleId, Module> {
         let unnamed = Module::unnamed(LoaderId::BOOTSTRAP);
-        index_vec![Module { name: Some(ustr("java.base")), ..unnamed.clone() }, unnamed]
+        index_vec![Module { name: Some(symbol("java.base")), ..unnamed.clone() }, unnamed]
     }
 
     pub(in crate::vm) fn unnamed(loader: LoaderId) -> Module {
@@ -65,7 +64,7 @@ impl Vm {
     }
 
     /// Why the loader cannot have such a module.
-    pub(in crate::vm) fn module_conflict(&self, loader: LoaderId, name: Ustr, packages: &[Ustr]) -> Option<String> {
+    pub(in crate::vm) fn module_conflict(&self, loader: LoaderId, name: Symbol, packages: &[Symbol]) -> Option<String> {
         let definer = Some(&self.loaders[loader]).filter(|definer| !definer.is_built_in())?;
         if self.modules.iter().any(|module| module.loader == loader && module.name == Some(name)) {
             return Some(format!("Module {name} is already defined"));
@@ -83,7 +82,7 @@ impl Vm {
         })
     }
 
-    pub(in crate::vm) fn define_module(&mut self, module: Module, packages: &[Ustr]) {
+    pub(in crate::vm) fn define_module(&mut self, module: Module, packages: &[Symbol]) {
         let (loader, object) = (module.loader, module.object);
         let is_java_base = loader == LoaderId::BOOTSTRAP && module.name == self.modules[ModuleId::JAVA_BASE].name;
         let id = if is_java_base { ModuleId::JAVA_BASE } else { self.modules.push(Module::unnamed(loader)) };

@@ -1,8 +1,7 @@
 //! Delegation happens in Java code. Probes on the entry and exit of a few methods turn it into `request` events.
 
-use ustr::{Ustr, ustr};
-
 use super::Role;
+use crate::classfile::{Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::clue::{Clue, Landmark};
 use crate::vm::config::HoldPoint;
@@ -30,7 +29,7 @@ pub enum Probe {
 #[derive(Clone)]
 pub struct OpenRequest {
     loader: LoaderId,
-    name: Ustr,
+    name: Symbol,
     asked_by: Option<LoaderId>,
     cause: Cause,
     /// That of the frame which will answer it.
@@ -53,14 +52,14 @@ impl Vm {
                 if string.is_null() || loader == LoaderId::BOOTSTRAP {
                     return;
                 }
-                let class = ustr(&self.string(string).replace('.', "/"));
+                let class = symbol(&self.string(string).replace('.', "/"));
                 if self.thread().requests.last().is_none_or(|open| (open.loader, open.name) != (loader, class)) {
                     self.hold_between_loaders(loader, class);
                     self.open_request(loader, class, self.load_cause(class).1);
                 }
                 if name == 2 {
                     let descriptor = self.get(self.get(arguments[1].to(), "mref"), "descriptor");
-                    let location = ustr(&format!("module {}", self.string(self.get(descriptor, "name"))));
+                    let location = symbol(&format!("module {}", self.string(self.get(descriptor, "name"))));
                     self.note_places(vec![Place { location, found: false, is_skipped: false }]);
                 }
             }
@@ -73,7 +72,7 @@ impl Vm {
                     .is_some_and(|open| !open.is_searching && file.strip_suffix(".class") == Some(&open.name))
                 {
                     let url = self.get::<Ref>(this, "csu").non_null().unwrap_or(self.get(this, "base"));
-                    let location = ustr(&format!(
+                    let location = symbol(&format!(
                         "{}:{}",
                         self.string(self.get(url, "protocol")),
                         self.string(self.get(url, "file"))
@@ -116,12 +115,12 @@ impl Vm {
     }
 
     /// True if the thread has been blocked.
-    pub(super) fn hold_between_loaders(&mut self, loader: LoaderId, name: Ustr) -> bool {
+    pub(super) fn hold_between_loaders(&mut self, loader: LoaderId, name: Symbol) -> bool {
         let is_between = self.thread().requests.last().is_some_and(|open| open.loader != loader);
         is_between && self.loaders[loader].role == Role::Custom && self.hold_at(HoldPoint::Load, &name)
     }
 
-    pub(super) fn open_request(&mut self, loader: LoaderId, name: Ustr, cause: Cause) {
+    pub(super) fn open_request(&mut self, loader: LoaderId, name: Symbol, cause: Cause) {
         let thread = self.thread_mut();
         let asked_by = thread.requests.last().filter(|outer| outer.name == name).map(|outer| outer.loader);
         let (depth, places, outcome) = (thread.depth(), Vec::new(), RequestOutcome::Cached);
@@ -158,14 +157,14 @@ impl Vm {
         }
     }
 
-    pub(super) fn note_definition(&mut self, loader: LoaderId, name: Ustr) {
+    pub(super) fn note_definition(&mut self, loader: LoaderId, name: Symbol) {
         if let Some(open) = self.thread_mut().requests.last_mut().filter(|open| open.name == name) {
             open.outcome = if open.loader == loader { RequestOutcome::Defined } else { RequestOutcome::Delegated };
         }
     }
 
     /// Why a class of this name is being loaded, and the loader that was asked first, if any was.
-    pub(in crate::vm) fn load_cause(&self, name: Ustr) -> (Option<LoaderId>, Cause) {
+    pub(in crate::vm) fn load_cause(&self, name: Symbol) -> (Option<LoaderId>, Cause) {
         let first = self.thread().requests.iter().rev().take_while(|open| open.name == name).last();
         match (first, self.load_under_way(&name)) {
             (Some(open), _) => (Some(open.loader), open.cause),

@@ -1,10 +1,8 @@
 //! `java.lang.Class`, but for its lists of members.
 
-use ustr::ustr;
-
 use super::{Args, Name, Native};
 use crate::classfile::descriptor::Kind;
-use crate::classfile::{Access, PoolIndex};
+use crate::classfile::{Access, PoolIndex, symbol};
 use crate::vm::Vm;
 use crate::vm::class::{Class, Shape};
 use crate::vm::clue::Fault;
@@ -122,11 +120,11 @@ fn for_name(vm: &mut Vm, args: &Args) -> Flow {
         || bare.is_empty()
         || bare.split_terminator('.').any(str::is_empty)
     {
-        let fault = Fault::BadName(ustr(&name));
+        let fault = Fault::BadName(symbol(&name));
         let shown = if name.contains('/') { name } else { name.replace('.', "/") };
         return Err(vm.error("java/lang/ClassNotFoundException", shown).about(fault));
     }
-    let class = vm.require_class_or(Missing::Exception, loader, ustr(&name.replace('.', "/")), Vm::call_cause)?;
+    let class = vm.require_class_or(Missing::Exception, loader, symbol(&name.replace('.', "/")), Vm::call_cause)?;
     if args.get(1) { vm.initialize_on_request(class, vm.call_cause()) } else { Ok(vm.mirror_of(class)) }
 }
 

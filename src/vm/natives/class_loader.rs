@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use ustr::{Ustr, ustr};
 
 use super::{Args, NOTHING, Name, Native};
 use crate::classfile::descriptor::Kind;
+use crate::classfile::{Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::ids::{ClassId, LoaderId};
 use crate::vm::loading::{Definition, Hidden, Load, Missing, is_place};
@@ -23,7 +23,7 @@ pub fn find(name: Name) -> Option<Native> {
         ("java/lang/ClassLoader", "defineClass0") if name.descriptor.contains("ZI") => define_for_lookup,
         ("java/lang/ClassLoader", "defineClass0" | "defineClass1" | "defineClass2") => |vm, args| {
             let (loader, first) = if args.this.is_null() { (args.get(0), 1) } else { (args.this, 0) };
-            let source = vm.optional_string(args.get(first + 5)).as_deref().map(ustr);
+            let source = vm.optional_string(args.get(first + 5)).as_deref().map(symbol);
             let definition = Definition { source, ..definition(vm, args, loader, first, args.get(first + 4))? };
             Err(vm.define(definition).finally())
         },
@@ -72,8 +72,8 @@ pub fn find(name: Name) -> Option<Native> {
     })
 }
 
-fn internal_name(vm: &Vm, name: Ref) -> Option<Ustr> {
-    vm.optional_string(name).map(|name| ustr(&name.replace('.', "/")))
+fn internal_name(vm: &Vm, name: Ref) -> Option<Symbol> {
+    vm.optional_string(name).map(|name| symbol(&name.replace('.', "/")))
 }
 
 /// From `first` on, the arguments are a name, an array or a direct buffer, an offset and a length.
@@ -139,7 +139,7 @@ fn define_and_link(vm: &mut Vm, definition: Definition, initializes: bool) -> Fl
 }
 
 /// The packages in which the bootstrap loader has defined a class, with where the first came from.
-fn boot_packages(vm: &Vm) -> BTreeMap<String, Ustr> {
+fn boot_packages(vm: &Vm) -> BTreeMap<String, Symbol> {
     let classes = vm.loaders[LoaderId::BOOTSTRAP].defined.iter().rev().map(|&class| &vm.classes[class]);
     let suffix = if vm.version() == 8 { "/" } else { "" };
     let located = classes.filter(|class| !class.package.is_empty() && is_place(&class.source) && !class.is_hidden());

@@ -1,10 +1,9 @@
 //! `MethodHandleNatives`: tying a `MemberName` to the field or method that it names.
 
-use ustr::{Ustr, ustr};
-
 use super::{Args, NOTHING, Name, Native};
 use crate::classfile::descriptor::Kind;
 use crate::classfile::instruction::InvokeKind;
+use crate::classfile::{Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::class::Field;
 use crate::vm::ids::{ClassId, FieldId, MethodId};
@@ -102,9 +101,9 @@ impl Vm {
     }
 
     /// Of a `MethodType`, a `Class` or a descriptor.
-    fn descriptor_of(&self, object: Ref) -> Ustr {
+    fn descriptor_of(&self, object: Ref) -> Symbol {
         let of_mirror = |mirror: Ref| self.classes[self.mirrored(mirror)].descriptor();
-        ustr(&self.as_string(object).or_else(|| self.as_class(object).map(|_| of_mirror(object))).unwrap_or_else(
+        symbol(&self.as_string(object).or_else(|| self.as_class(object).map(|_| of_mirror(object))).unwrap_or_else(
             || {
                 let parameters = String::from_iter(self.heap.elements(self.get(object, "ptypes")).map(of_mirror));
                 format!("({parameters}){}", of_mirror(self.get(object, "rtype")))
@@ -129,7 +128,7 @@ fn resolve(vm: &mut Vm, args: &Args) -> Flow {
         return Err(vm.illegal_argument("nothing to resolve"));
     };
     let (name, descriptor, flags) =
-        (ustr(&vm.string(name)), vm.descriptor_of(member_type), vm.get::<u32>(member, "flags"));
+        (symbol(&vm.string(name)), vm.descriptor_of(member_type), vm.get::<u32>(member, "flags"));
     let (caller, kind) = (args.get::<Ref>(1).non_null().map(|caller| vm.mirrored(caller)), flags >> KIND_SHIFT & 0xF);
     let is_speculative = args.count > 2 && args.counted_back(0);
     let class = vm.mirrored(mirror);
@@ -186,7 +185,7 @@ fn members(vm: &mut Vm, args: &Args) -> Flow {
     let (class, wanted, skipped) = (vm.class_argument(args, 0)?, args.get::<u32>(3), args.get::<u32>(5) as usize);
     let [name, descriptor] = [1, 2].map(|index| vm.optional_string(args.get(index)));
     let is_wanted = |&id: &MethodId| {
-        let matches = |wanted: &Option<String>, text: Ustr| wanted.as_ref().is_none_or(|wanted| text == *wanted);
+        let matches = |wanted: &Option<String>, text: Symbol| wanted.as_ref().is_none_or(|wanted| text == *wanted);
         let method = &vm.methods[id];
         method.name != "<clinit>"
             && vm.method_flags(id) & wanted & (IS_METHOD | IS_CONSTRUCTOR) != 0

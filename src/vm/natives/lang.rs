@@ -1,8 +1,7 @@
 //! `Object`, `String`, `System`, `Throwable` and `Module`.
 
-use ustr::{Ustr, ustr};
-
 use super::{Args, NOTHING, Name, Native};
+use crate::classfile::{Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::heap::HEADER;
 use crate::vm::ids::LoaderId;
@@ -93,15 +92,15 @@ fn set_stream(vm: &mut Vm, args: &Args, field: &str) -> Flow {
     Ok(Slot::VOID)
 }
 
-fn package_name(vm: &Vm, string: Ref) -> Ustr {
-    ustr(&vm.string(string).replace('.', "/"))
+fn package_name(vm: &Vm, string: Ref) -> Symbol {
+    symbol(&vm.string(string).replace('.', "/"))
 }
 
 fn define_module(vm: &mut Vm, args: &Args) -> Flow {
     let object = vm.non_null(args, 0)?;
     let loader: LoaderId = vm.loader_of(vm.get(object, "loader"));
     let [name, version, location] =
-        [vm.get(object, "name"), args.get(2), args.get(3)].map(|text| vm.optional_string(text).as_deref().map(ustr));
+        [vm.get(object, "name"), args.get(2), args.get(3)].map(|text| vm.optional_string(text).as_deref().map(symbol));
     let packages = Vec::from_iter(vm.heap.elements(args.get(4)).map(|package| package_name(vm, package)));
     let definer = &vm.loaders[loader];
     if let Some(package) =
@@ -125,7 +124,7 @@ fn define_module(vm: &mut Vm, args: &Args) -> Flow {
 }
 
 /// The second argument is passed on as a package's name, if it is a string.
-fn change_module(vm: &mut Vm, args: &Args, change: impl FnOnce(&mut Module, Ustr)) -> Flow {
+fn change_module(vm: &mut Vm, args: &Args, change: impl FnOnce(&mut Module, Symbol)) -> Flow {
     let package = args
         .get::<Ref>(1)
         .non_null()

@@ -186,7 +186,7 @@ fn record_components(vm: &mut Vm, args: &Args) -> Flow {
         let [name, descriptor] =
             [component.name, component.descriptor].map(|index| file.pool.utf8(index).unwrap_or_default());
         let component_type = vm.type_in(class, &descriptor)?;
-        let accessor = vm.declared_method(class, name.as_ref().into(), format!("(){descriptor}").into());
+        let accessor = vm.declared_method(class, name.as_ref().into(), format!("(){descriptor}").as_str().into());
         let accessor = accessor.map(|method| vm.new_method_object(method_kind, method)).transpose()?;
         let (object, annotations) = (
             vm.new_member(kind, class, &name, &file, component.attributes),

@@ -2,19 +2,17 @@
 
 use std::fmt::{self, Display};
 
-use ustr::Ustr;
-
 use super::Hierarchy;
 use super::dumps::{CodeDump, FrameDump};
 use super::method::Method;
 use super::types::Type;
-use crate::classfile::{self, PoolIndex, descriptor};
+use crate::classfile::{self, PoolIndex, Symbol, descriptor};
 use crate::vm::format::{CLASS_FORMAT_ERROR, Rejection, VERIFY_ERROR};
 
 pub type Outcome<T = ()> = Result<T, Box<Stop>>;
 
 pub enum Stop {
-    Needs(Ustr),
+    Needs(Symbol),
     Refused(Rejection),
     /// A refusal from which a version 50 file gets no second chance.
     Unreadable(Rejection),

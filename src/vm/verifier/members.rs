@@ -1,7 +1,5 @@
 //! The rules of the instructions that use a field or call a method, with the protected check (JVMS 4.10.1.8).
 
-use ustr::ustr;
-
 use super::Hierarchy;
 use super::fault::{Origin, Outcome, Reason};
 use super::frame::{ANY_REFERENCE, BAD_OPERAND, EXPECTING_OBJECT};
@@ -9,7 +7,7 @@ use super::method::Method;
 use super::symbols::{Name, Reference};
 use super::types::{NAMES, Type};
 use crate::classfile::instruction::InvokeKind;
-use crate::classfile::{Access, PoolIndex};
+use crate::classfile::{Access, PoolIndex, symbol};
 
 const BAD_HOLDER: &str = "Incompatible type for getting or setting field";
 const BAD_VALUE: &str = "Bad type in putfield/putstatic";
@@ -61,7 +59,7 @@ impl<H: Hierarchy> Method<'_, H> {
 
     fn look_up(&self, class: H::Class, index: PoolIndex) -> Outcome<Option<(H::Class, Access)>> {
         let (name, descriptor) = self.file.pool.name_and_type(index)?;
-        Ok(self.classes.member(class, ustr(&name), ustr(&descriptor)))
+        Ok(self.classes.member(class, symbol(&name), symbol(&descriptor)))
     }
 
     pub fn invoke(&mut self, kind: InvokeKind, index: PoolIndex) -> Outcome {

@@ -1,6 +1,6 @@
 //! One method under verification, and the steps with which both disciplines begin.
 
-use ustr::{Ustr, UstrMap, UstrSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Hierarchy;
 use super::fault::{Outcome, Reason};
@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::symbols::{Reference, Signature, Symbols};
 use super::types::{NAMES, Type};
 use crate::classfile::attribute::Handler;
-use crate::classfile::{Access, ClassFile, Code, Member, PoolIndex};
+use crate::classfile::{Access, ClassFile, Code, Member, PoolIndex, Symbol};
 use crate::vm::format::method_flags;
 
 /// How many type comparisons a class may cost. A crafted method can ask for 2^48; real classes stay below 2^24.
@@ -30,9 +30,9 @@ pub struct Workspace {
     /// For each offset in the method, whether an instruction starts there.
     pub starts: Vec<bool>,
     /// The classes that inference has come across by name.
-    pub mentioned: UstrSet,
+    pub mentioned: FxHashSet<Symbol>,
     /// The classes that inference has reached only as superclasses, each with a subclass that can be found by name.
-    pub inherited: UstrMap<Ustr>,
+    pub inherited: FxHashMap<Symbol, Symbol>,
     pub objection: super::Objection,
     work: u64,
 }
@@ -43,7 +43,7 @@ pub struct Method<'a, H> {
     pub java_version: u32,
     discipline: Discipline,
     pub member: &'a Member,
-    pub this: Ustr,
+    pub this: Symbol,
     pub signature: Signature,
     pub is_constructor: bool,
     pub bytecode: &'a [u8],

@@ -23,12 +23,10 @@ mod subtyping;
 mod symbols;
 mod types;
 
-use ustr::Ustr;
-
 use self::fault::{Outcome, Stop};
 use self::method::{Discipline, Method, Workspace};
 use super::format::{Rejection, method_flags};
-use crate::classfile::{Access, ClassFile};
+use crate::classfile::{Access, ClassFile, Symbol};
 
 /// The first class file version with stack maps, and the only one that may fall back on inference.
 const FIRST_WITH_STACK_MAPS: u16 = 50;
@@ -40,12 +38,12 @@ pub trait Hierarchy {
     fn current(&self) -> Self::Class;
     /// The class that the current class's loader gives for this name (never an array), or `None` if the VM must load
     /// it first.
-    fn find(&self, name: Ustr) -> Option<Self::Class>;
-    fn name(&self, class: Self::Class) -> Ustr;
+    fn find(&self, name: Symbol) -> Option<Self::Class>;
+    fn name(&self, class: Self::Class) -> Symbol;
     fn superclass(&self, class: Self::Class) -> Option<Self::Class>;
     fn is_interface(&self, class: Self::Class) -> bool;
     /// The field or method (by the descriptor's form) that a look-up from `class` finds: who declares it, and its flags.
-    fn member(&self, class: Self::Class, name: Ustr, descriptor: Ustr) -> Option<(Self::Class, Access)>;
+    fn member(&self, class: Self::Class, name: Symbol, descriptor: Symbol) -> Option<(Self::Class, Access)>;
     /// Whether it is in the current class's run-time package.
     fn in_current_package(&self, class: Self::Class) -> bool;
     /// The host, if `Unsafe.defineAnonymousClass` made the current class: it may use `invokespecial` as its host would.
@@ -58,7 +56,7 @@ pub trait Hierarchy {
 pub enum Interruption {
     /// Load this class through the current class's loader, and run again. `method` is an index into `file.methods`.
     Needs {
-        class: Ustr,
+        class: Symbol,
         method: u16,
     },
     Rejected(Rejection),
@@ -71,7 +69,7 @@ pub struct Objection {
     pub method: usize,
     pub offset: u16,
     /// A class, and one that it may not be used as.
-    pub mismatch: Option<[Ustr; 2]>,
+    pub mismatch: Option<[Symbol; 2]>,
 }
 
 /// The verification of one class, which has passed the strict format checks.

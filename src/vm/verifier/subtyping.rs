@@ -1,11 +1,10 @@
 //! How types relate. Every class that verification loads is asked for here, so the order of the questions matters.
 
-use ustr::Ustr;
-
 use super::Hierarchy;
 use super::fault::{Outcome, Stop};
 use super::method::Method;
 use super::types::{NAMES, Type};
+use crate::classfile::Symbol;
 
 /// Why inference looks for a common supertype.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,7 +15,7 @@ enum Purpose {
 }
 
 impl<H: Hierarchy> Method<'_, H> {
-    pub fn load_class(&self, name: Ustr) -> Outcome<H::Class> {
+    pub fn load_class(&self, name: Symbol) -> Outcome<H::Class> {
         if name == self.this {
             return Ok(self.classes.current());
         }
@@ -106,7 +105,7 @@ impl<H: Hierarchy> Method<'_, H> {
         Ok(Type::Object(dimensions, if NAMES.is_array_interface(name) { name } else { NAMES.object }))
     }
 
-    fn common_class(&mut self, from: Ustr, to: Ustr, purpose: Purpose) -> Outcome<Ustr> {
+    fn common_class(&mut self, from: Symbol, to: Symbol, purpose: Purpose) -> Outcome<Symbol> {
         if from == to || to == NAMES.object {
             return Ok(to);
         }
@@ -136,7 +135,7 @@ impl<H: Hierarchy> Method<'_, H> {
     }
 
     /// The class behind an inferred type. No loader is asked for one that is known as another's superclass.
-    pub fn inferred_class(&self, name: Ustr) -> Outcome<H::Class> {
+    pub fn inferred_class(&self, name: Symbol) -> Outcome<H::Class> {
         let Some(&subclass) = self.space.inherited.get(&name) else { return self.load_class(name) };
         let found = self.lineage(self.load_class(subclass)?).find(|&class| self.classes.name(class) == name);
         found.map_or_else(|| self.load_class(name), Ok)
@@ -155,7 +154,7 @@ impl<H: Hierarchy> Method<'_, H> {
 
     /// Notes a class that was reached as a superclass. When a class is both that and [mentioned](Method::mention),
     /// HotSpot asks the loader for the name, to see whether the two are one.
-    fn meet(&mut self, name: Ustr, subclass: Ustr) -> Outcome {
+    fn meet(&mut self, name: Symbol, subclass: Symbol) -> Outcome {
         if self.space.mentioned.contains(&name) {
             return self.load_class(name).map(drop);
         }

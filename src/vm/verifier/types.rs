@@ -3,9 +3,8 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-use ustr::{Ustr, ustr};
-
 use crate::classfile::descriptor::{self, Kind};
+use crate::classfile::{Symbol, symbol};
 
 /// What one local variable or one operand-stack slot holds.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -25,42 +24,42 @@ pub enum Type {
     /// Leads out of the subroutine that starts at this offset.
     ReturnAddress(u16),
     /// A class, within this many array dimensions.
-    Object(u8, Ustr),
+    Object(u8, Symbol),
     /// A primitive kind, within one or more array dimensions.
     Primitives(u8, Kind),
 }
 
 /// The classes that the rules themselves name.
 pub struct WellKnown {
-    pub object: Ustr,
-    pub throwable: Ustr,
-    pub string: Ustr,
-    pub class: Ustr,
-    pub cloneable: Ustr,
-    pub serializable: Ustr,
-    pub method_handle: Ustr,
-    pub method_type: Ustr,
+    pub object: Symbol,
+    pub throwable: Symbol,
+    pub string: Symbol,
+    pub class: Symbol,
+    pub cloneable: Symbol,
+    pub serializable: Symbol,
+    pub method_handle: Symbol,
+    pub method_type: Symbol,
 }
 
 pub static NAMES: LazyLock<WellKnown> = LazyLock::new(|| WellKnown {
-    object: ustr("java/lang/Object"),
-    throwable: ustr("java/lang/Throwable"),
-    string: ustr("java/lang/String"),
-    class: ustr("java/lang/Class"),
-    cloneable: ustr("java/lang/Cloneable"),
-    serializable: ustr("java/io/Serializable"),
-    method_handle: ustr("java/lang/invoke/MethodHandle"),
-    method_type: ustr("java/lang/invoke/MethodType"),
+    object: symbol("java/lang/Object"),
+    throwable: symbol("java/lang/Throwable"),
+    string: symbol("java/lang/String"),
+    class: symbol("java/lang/Class"),
+    cloneable: symbol("java/lang/Cloneable"),
+    serializable: symbol("java/io/Serializable"),
+    method_handle: symbol("java/lang/invoke/MethodHandle"),
+    method_type: symbol("java/lang/invoke/MethodType"),
 });
 
 impl WellKnown {
-    pub fn is_array_interface(&self, name: Ustr) -> bool {
+    pub fn is_array_interface(&self, name: Symbol) -> bool {
         name == self.cloneable || name == self.serializable
     }
 }
 
 impl Type {
-    pub fn class(name: Ustr) -> Type {
+    pub fn class(name: Symbol) -> Type {
         Type::Object(0, name)
     }
 
@@ -81,14 +80,16 @@ impl Type {
         let element = text.trim_start_matches('[');
         let dimensions = u8::try_from(text.len() - element.len()).unwrap_or(u8::MAX);
         match Kind::of(element) {
-            Kind::Reference => descriptor::class_name(element).map_or(Type::Top, |c| Type::Object(dimensions, ustr(c))),
+            Kind::Reference => {
+                descriptor::class_name(element).map_or(Type::Top, |c| Type::Object(dimensions, symbol(c)))
+            }
             kind if dimensions > 0 => Type::Primitives(dimensions, kind),
             kind => Type::primitive(kind),
         }
     }
 
     pub fn from_class_name(name: &str) -> Type {
-        if name.starts_with('[') { Type::from_descriptor(name) } else { Type::class(ustr(name)) }
+        if name.starts_with('[') { Type::from_descriptor(name) } else { Type::class(symbol(name)) }
     }
 
     /// What fills the second slot, if it takes two.
