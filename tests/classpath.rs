@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use classwalk::classfile::ClassFile;
-use classwalk::classpath::{Container, JImage, Jdk, MAX_ENTRY_SIZE};
+use classwalk::classpath::{Container, JImage, Jar, Jdk, MAX_ENTRY_SIZE};
 use support::{jdks, run, stdout, write_files};
 use tempfile::tempdir;
 
@@ -171,4 +171,35 @@ fn bad_jars_and_entries_are_named() {
         assert!(error.starts_with(&format!("cannot read \"Big.class\" in {path:?}")), "{error}");
         assert_eq!(error.contains("limit of 256 MiB"), size != 10, "{error}");
     }
+}
+
+/// The values are those that `java.util.jar.Manifest` and `java -javaagent` give.
+#[test]
+fn a_manifest_reads_as_in_the_jdk() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("app.jar");
+    for (manifest, for_java, for_an_agent) in [
+        (&b"A: 1\rKey: old\r  Mac\r"[..], Some("old Mac"), Some("old Mac")),
+        (b"KEY: caf\xC3\r\n \xA9\r\n", Some("café"), Some("café")),
+        (b"Key: first\nKey: last\n", Some("last"), Some("first")),
+        (b"Key: unended", None, Some("unended")),
+        (b"Keys: 1\r\n\r\nKey: of an entry\r\n", None, None),
+    ] {
+        write_jar(&path, &[("META-INF/MANIFEST.MF", manifest)]);
+        let jar = Jar::open(&path).unwrap();
+        assert_eq!(
+            [jar.manifest_value("Key"), jar.agent_value("Key")].each_ref().map(Option::as_deref),
+            [for_java, for_an_agent]
+        );
+    }
+}
+
+#[test]
+fn a_jar_that_is_written_over_says_so() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("app.jar");
+    write_jar(&path, &[("A.class", b"old")]);
+    let jar = Container::open(&path).unwrap();
+    fs::write(&path, "").unwrap();
+    assert!(jar.read("A.class").unwrap_err().to_string().ends_with("the archive has changed since it was opened"));
 }

@@ -8,7 +8,7 @@ use bytes::Bytes;
 
 use super::{Error, Jar, read_sized};
 
-/// Cheap to clone: a jar's mapping and directory are shared.
+/// Cheap to clone: a jar's file and directory are shared.
 #[derive(Debug, Clone)]
 pub struct Container {
     path: PathBuf,

@@ -1,37 +1,67 @@
-//! A zip archive in memory, opened as `java` opens it: by its central directory alone.
+//! A zip archive, opened as `java` opens it: by its central directory alone.
 
+use std::fs::{File, Metadata};
 use std::io;
+use std::ops::Range;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use flate2::bufread::DeflateDecoder;
 
-use super::zip_directory::{Directory, Source};
-use super::{Error, map, read_sized};
+use super::zip_directory::{Directory, Entry, Source};
+use super::{Error, check_size, manifest, open_regular, read_sized};
 
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct Jar {
-    bytes: Bytes,
+    content: Content,
     directory: Arc<Directory>,
+}
+
+/// A range of bytes in a store.
+#[derive(Clone)]
+struct Content(Store, Range<u64>);
+
+#[derive(Clone)]
+enum Store {
+    Memory(Bytes),
+    /// With its state when it was opened. Were it mapped, a build that wrote over it would kill us with `SIGBUS`.
+    File(Arc<(File, Metadata)>),
 }
 
 impl Jar {
     pub fn open(path: &Path) -> Result<Jar, Error> {
-        let bytes = map(path).map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })?;
-        Jar::new(bytes, path)
+        let opened = open_regular(path).and_then(|file| file.metadata().map(|metadata| (file, metadata)));
+        let opened = opened.map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })?;
+        let whole = 0..opened.1.len();
+        Jar::of(Content(Store::File(opened.into()), whole), path)
     }
 
     /// `path` is for the error.
     pub fn new(bytes: Bytes, path: &Path) -> Result<Jar, Error> {
-        let directory = Directory::read(bytes.len() as u64, &mut source(&bytes));
+        let whole = 0..bytes.len() as u64;
+        Jar::of(Content(Store::Memory(bytes), whole), path)
+    }
+
+    /// The archive that an entry holds. One that is not compressed is read where it lies.
+    pub fn inner(&self, index: usize, path: &Path) -> Result<Jar, Error> {
+        let unreadable = |cause| Error::Unreadable { path: path.to_owned(), cause };
+        match self.locate(index).map_err(unreadable)? {
+            (entry, stored) if entry.method() == 0 => Jar::of(stored, path),
+            _ => Jar::new(self.read(index).map_err(unreadable)?, path),
+        }
+    }
+
+    fn of(content: Content, path: &Path) -> Result<Jar, Error> {
+        let directory = Directory::read(content.length(), &mut content.source());
         let directory = directory.map_err(|cause| Error::BadJar { path: path.to_owned(), cause })?;
-        Ok(Jar { bytes, directory: Arc::new(directory) })
+        Ok(Jar { content, directory: Arc::new(directory) })
     }
 
     pub fn is_jmod(&self) -> bool {
-        self.bytes.starts_with(b"JM")
+        self.content.source()(0, 2).is_some_and(|start| start == b"JM")
     }
 
     /// Each entry's name, in the order of their indices. Java takes them as UTF-8 whatever an entry's flags say.
@@ -59,24 +89,42 @@ impl Jar {
         self.directory.entry(index).filter(|entry| entry.method() != 0).map_or(0, |entry| entry.size())
     }
 
-    /// An entry that is not compressed is not copied. One that is may have [`super::MAX_ENTRY_SIZE`] bytes.
+    /// An entry may have [`super::MAX_ENTRY_SIZE`] bytes.
     pub fn read(&self, index: usize) -> io::Result<Bytes> {
-        let entry = self.directory.entry(index).ok_or(io::ErrorKind::NotFound)?;
-        let start = self.directory.data_position(entry, &mut source(&self.bytes)).map_err(io::Error::other)?;
-        let stored = within(&self.bytes, start, entry.stored_size() as usize);
-        let stored = stored.ok_or_else(|| io::Error::other("it goes past the end of the archive"))?;
+        let (entry, stored) = self.locate(index)?;
+        check_size(stored.length())?;
+        let stored = stored.read()?;
         match entry.method() {
-            0 => Ok(self.bytes.slice_ref(stored)),
-            _ => read_sized(DeflateDecoder::new(stored), entry.size()),
+            0 => Ok(stored.into()),
+            _ => read_sized(DeflateDecoder::new(&*stored), entry.size()),
         }
+    }
+
+    fn locate(&self, index: usize) -> io::Result<(Entry<'_>, Content)> {
+        if let Store::File(opened) = &self.content.0 {
+            let state = |file: &Metadata| (file.len(), file.mtime(), file.mtime_nsec());
+            if state(&opened.0.metadata()?) != state(&opened.1) {
+                return Err(io::Error::other("the archive has changed since it was opened"));
+            }
+        }
+        let entry = self.directory.entry(index).ok_or(io::ErrorKind::NotFound)?;
+        let start = self.directory.data_position(entry, &mut self.content.source()).map_err(io::Error::other)?;
+        let stored = self.content.part(start, entry.stored_size());
+        Ok((entry, stored.ok_or_else(|| io::Error::other("it goes past the end of the archive"))?))
     }
 
     /// An attribute of the manifest's main section.
     pub fn manifest_value(&self, key: &str) -> Option<String> {
-        let manifest = self.read(self.find("META-INF/MANIFEST.MF")?).ok()?;
-        let joined = String::from_utf8_lossy(&manifest).replace("\r\n", "\n").replace("\n ", "");
-        let mut pairs = joined.lines().take_while(|line| !line.is_empty()).filter_map(|line| line.split_once(": "));
-        pairs.find(|(name, _)| name.eq_ignore_ascii_case(key)).map(|(_, value)| value.to_owned())
+        manifest::value(&self.manifest()?, key)
+    }
+
+    /// The same, as the VM reads it for an agent.
+    pub fn agent_value(&self, key: &str) -> Option<String> {
+        manifest::agent_value(&self.manifest()?, key)
+    }
+
+    fn manifest(&self) -> Option<Bytes> {
+        self.read(self.find("META-INF/MANIFEST.MF")?).ok()
     }
 }
 
@@ -86,10 +134,28 @@ impl std::fmt::Debug for Jar {
     }
 }
 
-fn within(bytes: &[u8], position: u64, length: usize) -> Option<&[u8]> {
-    bytes.get(usize::try_from(position).ok()?..)?.get(..length)
-}
+impl Content {
+    fn length(&self) -> u64 {
+        self.1.end - self.1.start
+    }
 
-fn source(bytes: &[u8]) -> impl Source {
-    |position, length| within(bytes, position, length).map(<[u8]>::to_vec)
+    fn part(&self, position: u64, length: u64) -> Option<Content> {
+        let Content(store, range) = self;
+        let end = position.checked_add(length).filter(|&end| end <= self.length())?;
+        Some(Content(store.clone(), range.start + position..range.start + end))
+    }
+
+    fn read(&self) -> io::Result<Vec<u8>> {
+        match self {
+            Content(Store::Memory(bytes), range) => Ok(bytes[range.start as usize..range.end as usize].to_vec()),
+            Content(Store::File(opened), range) => {
+                let mut bytes = vec![0; self.length() as usize];
+                opened.0.read_exact_at(&mut bytes, range.start).map(|()| bytes)
+            }
+        }
+    }
+
+    fn source(&self) -> impl Source {
+        |position, length| self.part(position, length as u64)?.read().ok()
+    }
 }

@@ -42,9 +42,9 @@ pub fn extend_paths(config: &mut Config) {
 
 /// `None` unless the manifest has `class_key`.
 fn describe(path: &str, jar: &Jar, class_key: &str, options: Option<&str>) -> Option<Agent> {
-    let class = jar.manifest_value(class_key)?.trim().to_owned();
-    let is_true = |key| jar.manifest_value(key).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"));
-    let (real_path, entries) = (Path::new(path).canonicalize().ok()?, jar.manifest_value("Boot-Class-Path"));
+    let class = jar.agent_value(class_key)?.trim().to_owned();
+    let is_true = |key| jar.agent_value(key).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"));
+    let (real_path, entries) = (Path::new(path).canonicalize().ok()?, jar.agent_value("Boot-Class-Path"));
     let beside_jar = |entry: &str| Some(real_path.parent()?.join(&*percent_decode_str(entry).decode_utf8_lossy()));
     Some(Agent {
         jar: path.to_owned(),

@@ -57,8 +57,7 @@ impl Archive {
         allowance.inflated = allowance.inflated.checked_sub(self.jar.inflated_size(index)).ok_or_else(room)?;
         let count = || over(format!("{} entries in all inner archives", Allowance::FULL.entries));
         allowance.entries.checked_sub(1).ok_or_else(count)?;
-        let bytes = self.jar.read(index).map_err(|cause| Error::Unreadable { place: label.clone(), cause })?;
-        let jar = Jar::new(bytes, Path::new(&label))?;
+        let jar = self.jar.inner(index, Path::new(&label))?;
         let left = allowance.entries.checked_sub(jar.names().count());
         allowance.entries = left.unwrap_or(0);
         left.ok_or_else(count)?;
