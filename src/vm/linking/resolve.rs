@@ -173,6 +173,7 @@ impl Vm {
                     self.require_class(self.classes[class].loader, name, |vm| vm.resolution_cause(reference))?;
                 self.ask_security_manager(class, target)?;
                 self.check_class_access(class, target)?;
+                self.guard_unsafe_if_named(class, target);
                 Ok(Entry::Class(target))
             }
             Some(Constant::String(text)) => {

@@ -87,7 +87,7 @@ impl Vm {
         }
     }
 
-    fn memory_fault(&self) -> Stop {
+    pub(super) fn memory_fault(&self) -> Stop {
         self.error("java/lang/InternalError", "a fault occurred in an unsafe memory access operation")
     }
 

@@ -28,6 +28,7 @@ mod stack_walk;
 mod strict_math;
 mod thread;
 mod unsafe_access;
+mod unsafe_guard;
 
 use crate::classfile::descriptor::{self, Kind};
 use crate::vm::Vm;
@@ -69,6 +70,8 @@ pub struct Args {
 #[derive(Default, Clone)]
 pub struct State {
     pub mappings: Mappings,
+    /// Whether what `Unsafe` writes is checked.
+    pub guards_unsafe: bool,
     files: files::State,
     net: net::State,
     signals: signals::State,

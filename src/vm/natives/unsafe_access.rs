@@ -1,6 +1,7 @@
-//! `Unsafe`. Its plain accesses to the heap are intrinsics, and come here only for other memory.
+//! `Unsafe`. Its plain accesses to the heap are intrinsics, and come here only for other memory, or to be checked.
 
 use super::memory::{PAGE_SIZE, heap_address};
+use super::unsafe_guard::UNSAFE_CLASSES;
 use super::{Args, Name, Native};
 use crate::classfile::descriptor::{self, Kind};
 use crate::vm::Vm;
@@ -40,7 +41,7 @@ pub fn find(name: Name) -> Option<Native> {
     if (name.class, name.method) == ("java/nio/Bits", "copySwapMemory0") {
         return Some(copy);
     }
-    matches!(name.class, "sun/misc/Unsafe" | "jdk/internal/misc/Unsafe").then_some(())?;
+    UNSAFE_CLASSES.contains(&name.class).then_some(())?;
     Some(match name.method.trim_end_matches(['0', '1']) {
         "addressSize" => |_, _| Ok(8.into()),
         "pageSize" => |_, _| Ok(PAGE_SIZE.into()),
@@ -86,14 +87,18 @@ pub fn find(name: Name) -> Option<Native> {
             Ok(Slot::VOID)
         },
         "setMemory" => |vm, args| {
-            vm.memory_mut(address(args, 0), length(vm, args.get(2))?)?.fill(args.get::<i8>(3) as u8);
+            let length = length(vm, args.get(2))?;
+            let address = vm.checked_target(args.get(0), args.get(1), length, Kind::Byte)?;
+            vm.memory_mut(address, length)?.fill(args.get::<i8>(3) as u8);
             Ok(Slot::VOID)
         },
         "copyMemory" | "copySwapMemory" => copy,
         "getLoadAverage" => super::management::load_averages,
         _ => match UnsafeAccess::of(name.method, name.descriptor)?.0 {
             UnsafeAccess::Get => get,
-            _ => put,
+            UnsafeAccess::Put => put,
+            UnsafeAccess::CompareAndSet => |vm, args| Ok(exchange(vm, args)?.1.into()),
+            UnsafeAccess::Exchange => |vm, args| Ok(exchange(vm, args)?.0),
         },
     })
 }
@@ -124,12 +129,14 @@ fn allocate(vm: &mut Vm, size: i64) -> Flow<i64> {
 }
 
 /// Of an object, which may be null, and an offset.
-fn address(args: &Args, first: usize) -> i64 {
-    i64::from(args.get::<Ref>(first).0).wrapping_add(args.get(first + 1))
+fn address(object: Ref, offset: i64) -> i64 {
+    i64::from(object.0).wrapping_add(offset)
 }
 
 fn copy(vm: &mut Vm, args: &Args) -> Flow {
-    let (from, to, length) = (address(args, 0), address(args, 2), length(vm, args.get(4))?);
+    let length = length(vm, args.get(4))?;
+    let (from, to) =
+        (address(args.get(0), args.get(1)), vm.checked_target(args.get(2), args.get(3), length, Kind::Byte)?);
     if let Some((from, to)) = heap_address(from, length).zip(heap_address(to, length)) {
         vm.heap.copy(from, to, length);
     } else {
@@ -142,25 +149,43 @@ fn copy(vm: &mut Vm, args: &Args) -> Flow {
     Ok(Slot::VOID)
 }
 
-/// JDK 8 has forms that take a bare address.
-fn place(vm: &Vm, args: &Args) -> (i64, Kind) {
+/// The object, the offset and the kind of value. JDK 8 has forms that take a bare address.
+fn place(vm: &Vm, args: &Args) -> (Ref, i64, Kind) {
     let method = &vm.methods[args.method];
     let kind = UnsafeAccess::of(&method.name, &method.descriptor).map_or(Kind::Long, |(_, kind)| kind);
-    (if method.descriptor.starts_with("(J") { args.get(0) } else { address(args, 0) }, kind)
+    if method.descriptor.starts_with("(J") { (Ref::NULL, args.get(0), kind) } else { (args.get(0), args.get(1), kind) }
 }
 
 fn get(vm: &mut Vm, args: &Args) -> Flow {
-    let ((address, kind), mut bytes) = (place(vm, args), [0; 8]);
+    let ((object, offset, kind), mut bytes) = (place(vm, args), [0; 8]);
     let size = size_of_kind(kind) as usize;
-    bytes[..size].copy_from_slice(vm.memory(address, size)?);
+    bytes[..size].copy_from_slice(vm.memory(address(object, offset), size)?);
     let bits = Slot(u64::from_le_bytes(bytes));
     Ok(if size < 4 { bits.convert(Kind::Int, kind) } else { bits })
 }
 
-/// Mappings are read-only, so whatever else comes here fails.
+/// The heap address that a write goes to. Mappings are read-only.
+fn target(vm: &mut Vm, args: &Args) -> Flow<(u32, Kind)> {
+    let (object, offset, kind) = place(vm, args);
+    let size = size_of_kind(kind) as usize;
+    let address = vm.checked_target(object, offset, size, kind)?;
+    vm.memory_mut(address, size)?;
+    Ok((address as u32, kind))
+}
+
 fn put(vm: &mut Vm, args: &Args) -> Flow {
-    let (address, kind) = place(vm, args);
-    vm.memory_mut(address, size_of_kind(kind) as usize)?;
-    vm.heap.store(address as u32, kind, args.counted_back(0));
+    let (address, kind) = target(vm, args)?;
+    vm.heap.store(address, kind, args.counted_back(0));
     Ok(Slot::VOID)
+}
+
+/// Gives what was there, and whether that was expected.
+fn exchange(vm: &mut Vm, args: &Args) -> Flow<(Slot, bool)> {
+    let (address, kind) = target(vm, args)?;
+    let (old, expected) = (vm.heap.load(address, kind), args.counted_back::<Slot>(1));
+    let is_expected = if kind == Kind::Long { old == expected } else { old.to::<u32>() == expected.to::<u32>() };
+    if is_expected {
+        vm.heap.store(address, kind, args.counted_back(0));
+    }
+    Ok((old, is_expected))
 }

@@ -14,6 +14,9 @@ const DEFAULT_STACK_SIZE: u64 = 1 << 20;
 /// In one run. A lock word can name no more.
 const MOST_THREADS: usize = (1 << 24) - 1;
 
+/// At one time, virtual ones apart. Their stacks lie outside the heap, so `-Xmx` does not bound them.
+const MOST_LIVE_THREADS: usize = 1 << 15;
+
 /// Lets the JDK tidy up after the current thread.
 pub const EXIT: Line = |vm, _| {
     let class = vm.boot_class(THREAD)?;
@@ -71,6 +74,10 @@ impl Vm {
         let on_exception = |vm: &mut Vm, script: &mut Script, exception| {
             if script.exceptions > 1 { Ok(vm.drop_uncaught(exception)) } else { vm.dispatch_uncaught(exception) }
         };
+        let platform_threads = || self.live_threads().filter(|&id| self.threads[id].fiber.is_none());
+        if self.scheduler.live.len() >= MOST_LIVE_THREADS && platform_threads().count() >= MOST_LIVE_THREADS {
+            return Err(self.out_of_memory("unable to create native thread"));
+        }
         let fields = self.thread_fields(object);
         let stack_size = u64::try_from(self.get::<i64>(fields, "stackSize")).ok().filter(|&size| size > 0);
         let id = self.spawn(Script::new(Activity::Thread, LIFE, on_exception), stack_size)?;

@@ -11,10 +11,15 @@ pub fn find(name: &str, descriptor: &str, is_native: bool) -> Option<Intrinsic> 
     fn address(object: Slot, offset: Slot) -> Option<Ref> {
         heap_address(i64::from(object.to::<Ref>().0).wrapping_add(offset.to()), 8).map(Ref)
     }
+    /// A write that must be checked is left to the native.
+    #[inline(always)]
+    fn target(leaf: &Leaf, object: Slot, offset: Slot) -> Option<Ref> {
+        address(object, offset).filter(|_| !leaf.guards_unsafe)
+    }
     /// Gives what was there.
     #[inline(always)]
     fn exchange<T: Stored + PartialEq>(leaf: &mut Leaf, slots: &[Slot]) -> Option<T> {
-        let (place, new) = (address(slots[1], slots[2])?, slots[4 + size_of::<T>() / 4].to::<T>());
+        let (place, new) = (target(leaf, slots[1], slots[2])?, slots[4 + size_of::<T>() / 4].to::<T>());
         let old: T = leaf.heap.get(place, 0);
         leaf.heap.set(place, 0, if old == slots[4].to() { new } else { old });
         Some(old)
@@ -58,7 +63,7 @@ pub fn find(name: &str, descriptor: &str, is_native: bool) -> Option<Intrinsic> 
             with_stored_type!(kind, T => of(|leaf, [_, object, offset]| read::<T>(leaf, object, offset)))
         }
         UnsafeAccess::Put => with_stored_type!(kind, T => of(|leaf, [_, object, offset, _, value]| {
-            leaf.heap.set::<T>(address(object, offset)?, 0, value.to());
+            leaf.heap.set::<T>(target(leaf, object, offset)?, 0, value.to());
             Some(Slot::VOID)
         })),
         _ if kind == Kind::Long => atomic::<i64, 7>(access),
