@@ -3,11 +3,11 @@
 //! A build's folder is named by a hash of all that went into it. It is made under another name and then renamed, so no
 //! run ever sees half of one.
 
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use sha2::{Digest, Sha256};
 
@@ -30,6 +30,9 @@ const JAVAC_OPTIONS: [&str; 8] = [
 const MARKER: &str = "complete";
 const UNFINISHED: &str = "unfinished-";
 const ABANDONED_AFTER: Duration = Duration::from_hours(24);
+const UNUSED_AFTER: Duration = Duration::from_hours(30 * 24);
+const PRIVATE: u32 = 0o700;
+const KEY_BYTES: usize = 10;
 
 pub struct Compiler<'a> {
     pub(super) jdk: &'a Jdk,
@@ -83,10 +86,17 @@ impl<'a> Compiler<'a> {
         key.add([self.jdk.home.as_os_str().as_encoded_bytes(), &self.jdk.version.to_be_bytes()]).add(JAVAC_OPTIONS);
         let folder = cache.join(key.name());
         let is_complete = || folder.join(MARKER).exists();
-        if !is_complete() {
-            DirBuilder::new().recursive(true).mode(0o700).create(cache).map_err(cache_error(cache))?;
-            remove_abandoned(cache);
-            let unfinished = tempfile::TempDir::with_prefix_in(UNFINISHED, cache).map_err(cache_error(cache))?;
+        if is_complete() {
+            // This keeps it from being cleared away. A cache that is read-only is never cleared.
+            let _ = File::open(&folder).and_then(|folder| folder.set_modified(SystemTime::now()));
+        } else {
+            DirBuilder::new().recursive(true).mode(PRIVATE).create(cache).map_err(cache_error(cache))?;
+            remove_stale(cache);
+            let unfinished = tempfile::Builder::new()
+                .prefix(UNFINISHED)
+                .permissions(Permissions::from_mode(PRIVATE))
+                .tempdir_in(cache);
+            let unfinished = unfinished.map_err(cache_error(cache))?;
             make(&Build(unfinished.path().to_owned()))?;
             fs::write(unfinished.path().join(MARKER), "").map_err(cache_error(cache))?;
             let publish = || fs::rename(unfinished.path(), &folder);
@@ -162,7 +172,7 @@ impl Key {
     }
 
     fn name(self) -> String {
-        self.0.finalize()[..10].iter().map(|byte| format!("{byte:02x}")).collect()
+        self.0.finalize()[..KEY_BYTES].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 }
 
@@ -170,11 +180,13 @@ pub(super) fn cache_error(path: &Path) -> impl FnOnce(io::Error) -> Error {
     |cause| Error::Cache { path: path.to_owned(), cause }
 }
 
-/// Clears away what interrupted runs have left.
-fn remove_abandoned(cache: &Path) {
+/// Clears away what interrupted runs have left, and builds that no run has used for long.
+fn remove_stale(cache: &Path) {
     for entry in cache.read_dir().into_iter().flatten().flatten() {
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().starts_with(UNFINISHED) && age() > Some(ABANDONED_AFTER) {
+        let (name, age) = (entry.file_name(), || entry.metadata().ok()?.modified().ok()?.elapsed().ok());
+        let name = name.to_string_lossy();
+        let is_build = name.len() == 2 * KEY_BYTES && name.bytes().all(|digit| digit.is_ascii_hexdigit());
+        if name.starts_with(UNFINISHED) && age() > Some(ABANDONED_AFTER) || is_build && age() > Some(UNUSED_AFTER) {
             // Another run may be doing the same, and a leftover harms nothing.
             let _ = fs::remove_dir_all(entry.path());
         }
