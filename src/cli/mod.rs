@@ -4,6 +4,7 @@ mod check;
 mod debug;
 mod inspect;
 pub mod options;
+mod outlet;
 mod output;
 mod progress;
 mod reference;
@@ -12,15 +13,29 @@ mod trace;
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::panic;
 use std::process::ExitCode;
 
 use self::options::{Command, ProgramOptions};
+use crate::classpath;
 use crate::launch::{self, Launch, Program, Request};
+use crate::report::words;
 
 /// The exit code of our own failures, as against the program's.
 const OUR_FAILURE: u8 = 2;
 
 pub fn main() -> ExitCode {
+    classpath::raise_limit_of_open_files();
+    panic::set_hook(Box::new(|panic| {
+        let (what, place) =
+            (panic.payload_as_str().unwrap_or_default(), panic.location().map_or_default(|it| it.to_string()));
+        tell(format_args!("internal error at {place}: {}", words::printable(what)));
+        tell("this is a fault in classwalk, unless the program has damaged its heap with Unsafe or unverified code");
+    }));
+    panic::catch_unwind(run_command).unwrap_or(OUR_FAILURE.into())
+}
+
+fn run_command() -> ExitCode {
     let outcome = match options::parse(std::env::args_os().skip(1)).unwrap_or_else(|usage| usage.exit()) {
         Command::Debug(options) => debug::run(options),
         Command::Trace(options) => trace::run(options),
@@ -59,7 +74,7 @@ fn is_closed_pipe(error: &io::Error) -> bool {
 /// A line of ours on stderr. If that is closed there is nobody to tell.
 fn tell(message: impl Display) {
     progress::erase();
-    let _ = io::stderr().write_all(format!("classwalk: {message}\n").as_bytes());
+    let _ = outlet::write_all(rustix::stdio::stderr(), format!("classwalk: {message}\n").as_bytes());
 }
 
 /// Finds the JDK, compiles what needs it, and prints the launch's notes on stderr.

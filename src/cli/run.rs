@@ -10,7 +10,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::low_level;
 
 use super::options::EndOptions;
-use super::{progress, tell};
+use super::{outlet, progress, tell};
 use crate::report::deadlock::{self, Deadlock};
 use crate::report::words;
 use crate::vm::clue::Clue;
@@ -90,13 +90,14 @@ struct Run {
 
 impl Runner {
     pub fn new(options: EndOptions) -> io::Result<Runner> {
-        // So many go unseen only while we are stuck in a write to a pipe that nobody reads.
+        // So many go unseen only while we are stuck, as on a file system that does not answer.
         const FATAL: u32 = 3;
         let signals = Arc::<Signals>::default();
         for number in [SIGINT, SIGTERM] {
             let signals = signals.clone();
             let handler = move || {
                 signals.last.store(number, Ordering::SeqCst);
+                outlet::note_signal();
                 if signals.count.fetch_add(1, Ordering::SeqCst) + 1 >= FATAL {
                     let _ = low_level::emulate_default_handler(number);
                 }
@@ -112,7 +113,11 @@ impl Runner {
         if let Some(text) = &self.options.until {
             vm.host.terminate_at_text(text);
         }
-        vm.host.announce_prints(progress::make_way_for);
+        outlet::set_timeout(self.options.timeout);
+        vm.host.print_with(|stream, target, bytes| {
+            progress::make_way_for(stream, bytes);
+            outlet::write_all(target, bytes)
+        });
         let start = Instant::now();
         let mut run = Run { start, last_round: start, last_activity: start, request: None, notices_told: 0 };
         let how = self.run_slices(vm, observer, &mut run);
@@ -220,6 +225,9 @@ impl Ending {
                 DEADLOCKED
             }
         };
+        if outlet::has_dropped() {
+            tell("some output was dropped, as nobody was reading it when the run had to end");
+        }
         if let Some(text) = &self.missed_text {
             tell(format_args!("the program never printed {text:?}"));
         }

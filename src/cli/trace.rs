@@ -26,7 +26,7 @@ pub fn run(options: TraceOptions) -> anyhow::Result<ExitCode> {
         let names = samples::names();
         bail!("nothing to trace: give what would follow `java`, or --sample and one of: {names}");
     }
-    let output = Output::open(options.output.as_deref())?;
+    let output = Output::open(options.output.as_deref(), &program.java_args)?;
     // The process ends soon after it, which frees it faster than a drop would.
     let mut vm = std::mem::ManuallyDrop::new(Vm::new(super::prepare(&program)?.config, Console::Inherited)?);
     let filter = Filter::new(options.events, program.all, program.class);

@@ -22,7 +22,6 @@ const UNCAUGHT: usize = 2;
 const MAIN_THREAD: &[Line] = &[
     |vm, _| {
         vm.catch_up_with_date();
-        vm.host.raise_limit_of_open_files();
         Ok(Some(Stop::need(Script::new(Activity::Boot, BOOT, abandon_boot))))
     },
     |vm, script| {

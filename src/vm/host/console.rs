@@ -1,6 +1,7 @@
 //! The program's standard streams.
 
 use std::collections::VecDeque;
+use std::os::fd::BorrowedFd;
 
 use rustix::stdio;
 
@@ -22,6 +23,16 @@ pub enum Stream {
     Out,
     Err,
 }
+
+/// Writes all that the program prints to a stream, whose real descriptor it is given.
+pub type Printer = fn(Stream, BorrowedFd, &[u8]) -> rustix::io::Result<()>;
+
+pub(super) const PLAIN_PRINTER: Printer = |_, target, mut bytes| {
+    while !bytes.is_empty() {
+        bytes = &bytes[rustix::io::retry_on_intr(|| rustix::io::write(target, bytes))?..];
+    }
+    Ok(())
+};
 
 #[derive(Default)]
 pub(super) struct Input {
@@ -62,9 +73,9 @@ impl Host {
         lock(&self.world).os.input.is_closed = true;
     }
 
-    /// Has this called just before the program writes to a stream that is really ours.
-    pub fn announce_prints(&mut self, announce: fn(Stream, &[u8])) {
-        self.announce = announce;
+    /// Has this do the writing when the program prints to a stream that is really ours.
+    pub fn print_with(&mut self, printer: Printer) {
+        self.printer = printer;
     }
 
     /// Sends the program a `SIGTERM` once it has printed this text on either stream.
@@ -84,7 +95,7 @@ impl Host {
         }
     }
 
-    pub(crate) fn print(&mut self, stream: Stream, mut bytes: &[u8]) -> Result<(), Errno> {
+    pub(crate) fn print(&mut self, stream: Stream, bytes: &[u8]) -> Result<(), Errno> {
         if let Some(Awaited { text, tails, has_come: has_come @ false }) = &mut self.awaited {
             let tail = &mut tails[stream as usize];
             tail.extend(bytes);
@@ -102,13 +113,8 @@ impl Host {
             (Console::Inherited, Stream::Out) => stdio::stdout(),
             _ => stdio::stderr(),
         };
-        (self.announce)(stream, bytes);
-        self.ask(|_| {
-            while !bytes.is_empty() {
-                bytes = &bytes[rustix::io::retry_on_intr(|| rustix::io::write(target, bytes))?..];
-            }
-            Ok(())
-        })
+        let printer = self.printer;
+        self.ask(|_| Ok(printer(stream, target, bytes)?))
     }
 
     /// At most `limit` bytes, and none at the end of the input. `None` if the read would block.

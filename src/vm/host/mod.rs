@@ -37,7 +37,7 @@ pub struct Host {
     printed: u64,
     console: Console,
     awaited: Option<console::Awaited>,
-    announce: fn(Stream, &[u8]),
+    printer: console::Printer,
     relays: Vec<children::Relay>,
     /// The latest time at which a file is known to have changed, in nanoseconds since 1970.
     pub(super) newest_change: u64,
@@ -70,7 +70,7 @@ impl Host {
             printed: 0,
             console,
             awaited: None,
-            announce: |_, _| {},
+            printer: console::PLAIN_PRINTER,
             relays: Vec::new(),
             newest_change: 0,
         }

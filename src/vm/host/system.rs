@@ -94,15 +94,6 @@ impl Host {
         Some(zone.trim_start_matches(':').trim_start_matches("posix/").to_owned())
     }
 
-    /// As HotSpot does when it starts. Many shells allow 1024, which a long class path alone can use up.
-    pub(crate) fn raise_limit_of_open_files(&mut self) {
-        use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-        self.ask(|_| {
-            let maximum = getrlimit(Resource::Nofile).maximum;
-            setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum }).is_ok()
-        });
-    }
-
     pub(crate) fn process_id(&mut self) -> u32 {
         self.ask(|_| std::process::id())
     }
