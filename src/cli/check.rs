@@ -60,7 +60,7 @@ pub fn run(options: CheckOptions) -> anyhow::Result<ExitCode> {
     } else if !program.class.is_empty() {
         bail!("check has no --class: leave findings out with --allow KIND:PATTERN");
     }
-    let mut output = Output::open(options.output.as_deref())?;
+    let mut output = Output::open(options.output.as_deref(), &options.program.java_args)?;
     let (launch, runner) = (super::prepare(program)?, Runner::new(options.end.clone())?);
     output.start().map_err(|error| output.explain(error))?;
     let is_allowed = |finding: &Finding| options.allow.iter().any(|selector| selector.matches(finding));

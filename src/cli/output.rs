@@ -47,7 +47,7 @@ impl Output {
 
     /// In columns. A file has no limit.
     pub fn width(&self) -> usize {
-        let columns = rustix::termios::tcgetwinsize(self.writer.get_ref()).map_or(0, |size| size.ws_col);
+        let columns = rustix::termios::tcgetwinsize(&self.writer.get_ref().0).map_or(0, |size| size.ws_col);
         if columns == 0 { u16::MAX } else { columns }.into()
     }
 

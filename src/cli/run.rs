@@ -121,6 +121,10 @@ impl Runner {
         let start = Instant::now();
         let mut run = Run { start, last_round: start, last_activity: start, request: None, notices_told: 0 };
         let how = self.run_slices(vm, observer, &mut run);
+        if !outlet::has_dropped() {
+            // A report that follows may be read at leisure.
+            outlet::set_timeout(None);
+        }
         progress::erase();
         let missed_text = self.options.until.clone().filter(|_| !vm.host.has_awaited_text_come());
         Ok(Ending { how: how?, request: run.request.map(|(request, _)| request), missed_text })
