@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Stdout};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
 use ratatui::Frame;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{self, DisableMouseCapture, EnableMouseCapture, Event, MouseEventKind};
@@ -12,7 +13,9 @@ use ratatui::crossterm::{cursor, execute, style};
 use ratatui::layout::{Constraint, Size};
 use ratatui::style::{Color, Style};
 use ratatui::widgets::{Paragraph, Wrap};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 
@@ -21,6 +24,8 @@ use super::theme::{Part, Theme};
 const SMALLEST: Size = Size::new(60, 18);
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+/// The screen has lost what was last drawn on it.
+static IS_BLANK: AtomicBool = AtomicBool::new(false);
 
 pub struct Terminal {
     screen: ratatui::Terminal<CrosstermBackend<Stdout>>,
@@ -34,13 +39,22 @@ impl Terminal {
 
     pub fn take(theme: &Theme) -> io::Result<Terminal> {
         // The main thread may be anywhere, even stuck on a terminal that has hung up.
-        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP])?;
         std::thread::spawn(move || {
             for signal in &mut signals {
                 let _no_more_drawing = io::stdout().lock();
-                give_back();
-                let _ = low_level::emulate_default_handler(signal);
+                let _ = if signal == SIGTSTP {
+                    stop_until_continued()
+                } else {
+                    give_back();
+                    low_level::emulate_default_handler(signal)
+                };
             }
+        });
+        // Not every process of a terminal that closes is sent the signal, and crossterm would go on reading for ever.
+        std::thread::spawn(|| {
+            let _ = retry_on_intr(|| poll(&mut [PollFd::new(&io::stdin(), PollFlags::empty())], None));
+            let _ = low_level::raise(SIGHUP);
         });
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
@@ -57,6 +71,9 @@ impl Terminal {
 
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
         let _whole_frame = io::stdout().lock();
+        if IS_BLANK.swap(false, Ordering::Relaxed) {
+            self.repaint()?;
+        }
         self.screen.draw(|frame| {
             let area = frame.area();
             if area.width >= SMALLEST.width && area.height >= SMALLEST.height {
@@ -81,12 +98,9 @@ impl Terminal {
         Ok(input.filter(|input| !matches!(input, Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved)))
     }
 
-    /// Ctrl-Z. It returns when the shell lets the process go on.
+    /// Ctrl-Z, which a terminal in raw mode does not turn into the signal.
     pub fn suspend(&mut self) -> io::Result<()> {
-        give_back();
-        rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
-        take_over()?;
-        self.repaint()
+        Ok(rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?)
     }
 
     /// By OSC 52, which also works over SSH.
@@ -104,6 +118,24 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         give_back();
     }
+}
+
+fn stop_until_continued() -> io::Result<()> {
+    let was_taken = IS_TAKEN.load(Ordering::Relaxed);
+    give_back();
+    // Unlike `SIGSTOP`, the real signal does nothing where there is no shell to continue the process.
+    // SAFETY: the default action runs no code, and the other is the one that was there before.
+    unsafe {
+        let ours = sigaction(Signal::SIGTSTP, &SigAction::new(SigHandler::SigDfl, SaFlags::empty(), SigSet::empty()))?;
+        low_level::raise(SIGTSTP)?;
+        sigaction(Signal::SIGTSTP, &ours)?;
+    }
+    if was_taken {
+        take_over()?;
+        IS_BLANK.store(true, Ordering::Relaxed);
+    }
+    // It wakes whoever waits for input.
+    low_level::raise(SIGWINCH)
 }
 
 fn take_over() -> io::Result<()> {
