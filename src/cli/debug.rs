@@ -52,10 +52,9 @@ pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
 fn open(launch: &Launch, options: &DebugOptions, console: Console) -> anyhow::Result<Session> {
     let (all, classes, from_boot) = (options.program.all, options.program.class.clone(), options.from_boot);
     let checkpoint_memory = options.checkpoint_memory.saturating_mul(1 << 20);
-    Ok(Session::new(
-        Vm::new(launch.config.clone(), console)?,
-        debugger::Options { all, classes, from_boot, checkpoint_memory },
-    ))
+    let mut vm = Vm::new(launch.config.clone(), console)?;
+    vm.host.recording_limit = options.recording_limit.saturating_mul(1 << 20);
+    Ok(Session::new(vm, debugger::Options { all, classes, from_boot, checkpoint_memory }))
 }
 
 fn batch(mut session: Session, commands: &[String]) -> anyhow::Result<ExitCode> {

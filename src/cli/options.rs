@@ -94,6 +94,9 @@ pub struct DebugOptions {
     /// The memory for going back in time. With less, going far back is slower
     #[arg(long, value_name = "MIB", default_value_t = 1024)]
     pub checkpoint_memory: usize,
+    /// How much the program may read and print, all of which is kept for going back in time
+    #[arg(long, value_name = "MIB", default_value_t = 4096)]
+    pub recording_limit: u64,
     /// The colours: dark, light, high-contrast, 16-colours, paper, plain, a theme of your own, or a file
     #[arg(long, value_name = "NAME")]
     pub theme: Option<String>,

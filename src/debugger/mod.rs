@@ -228,7 +228,9 @@ impl Session {
     /// It never writes over a file.
     fn dump(&self, class: ClassId, path: &Path) -> Result<String, Error> {
         let bytes = &self.vm.classes[class].file.bytes;
-        let written = std::fs::File::create_new(path).and_then(|mut file| file.write_all(bytes));
+        // Part of a class file is of no use.
+        let written = std::fs::File::create_new(path)
+            .and_then(|mut file| file.write_all(bytes).inspect_err(|_| drop(std::fs::remove_file(path))));
         written.map_err(|cause| Error::Missing(format!("cannot write {}: {cause}", path.display())))?;
         Ok(format!("Saved the {} bytes of {} in {}.", bytes.len(), words::class(&self.vm, class), path.display()))
     }

@@ -47,13 +47,14 @@ pub fn parse_kinds(list: &str) -> Result<Kinds, String> {
     list.split(',').map(str::trim).map(kind).collect()
 }
 
-/// The text, with what a terminal would obey written as a Java escape.
+/// The text, with what a terminal would obey written as a Java escape. That includes the marks that turn text around.
 pub fn printable(text: impl Into<String>) -> String {
     let text = text.into();
-    if !text.contains(char::is_control) {
+    let is_obeyed = |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    if !text.contains(is_obeyed) {
         return text;
     }
-    let written = |c: char| if c.is_control() { escaped(&c.to_string()) } else { c.to_string() };
+    let written = |c: char| if is_obeyed(c) { escaped(&c.to_string()) } else { c.to_string() };
     text.chars().map(written).collect()
 }
 

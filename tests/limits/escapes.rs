@@ -40,8 +40,12 @@ fn no_report_has_a_control_character() {
     let events = "--events request,load,link,resolve,init,invoke,return,loader,throw,catch,read,write";
     let [text, lines, perfetto, dot] = ["text", "jsonl", "perfetto", "dot"]
         .map(|format| report(&format!("trace {events} --output - --format {format}"), &[]));
-    assert!(text.contains("marker") && !text.contains("\nmarker"));
-    for json in lines.lines().chain([&*perfetto, &report("inspect --format json", &[])]) {
+    assert!(text.contains("marker\\u202e") && !text.contains("\nmarker"));
+    for json in lines.lines().chain([
+        &*perfetto,
+        &report("check --notes --format json --output -", &[]),
+        &report("inspect --format json", &[]),
+    ]) {
         serde_json::from_str::<serde_json::Value>(json).unwrap();
     }
     // Each of DOT's strings ends on its own line.
@@ -49,6 +53,7 @@ fn no_report_has_a_control_character() {
     assert!(dot.lines().all(|line| quotes(line) % 2 == 0), "{dot}");
 
     report("inspect -v -p", &[]);
+    report("check --notes", &[]);
     let commands = "break throw java.lang.IllegalStateException,continue,backtrace,locals,threads,loaders,classes,\
         print Main.text,order,pool Main,event 30,continue";
     report("debug --batch", &Vec::from_iter(commands.split(',')));

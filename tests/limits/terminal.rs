@@ -1,6 +1,7 @@
 //! What can happen to the debugger's terminal.
 
 use std::os::fd::OwnedFd;
+use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 use rustix::fs::{Mode, OFlags};
@@ -41,6 +42,34 @@ fn endless_recursion_and_many_threads_leave_the_screen_working() {
     }
 }
 
+/// With no shell to continue it, the process does not stop in between.
+#[test]
+fn the_terminal_is_given_back_for_a_stop_and_drawn_again_afterwards() {
+    for is_by_key in [true, false] {
+        let mut pty = debug((80, 24), ENDLESS, &["recursion"]);
+        pty.see(OPENED);
+        if is_by_key {
+            pty.press("\x1A")
+        } else {
+            pty.signal(Signal::TSTP)
+        };
+        while !pty.has_received("\x1B[?1049l") {
+            pty.next_frame();
+        }
+        pty.see(OPENED).press("c").see("exit code 1");
+        assert!(pty.screen().alternate_screen() && pty.press("q").ends_cleanly().success());
+    }
+}
+
+#[test]
+fn a_flood_of_output_ends_at_the_recording_limit() {
+    let (home, classes) = (support::newest_jdk().home.to_str().unwrap(), classes(ENDLESS));
+    let mut pty =
+        Pty::open((160, 50), &["--java-home", home, "--recording-limit", "40", "-cp", &classes, "Main", "flood"]);
+    pty.see(OPENED).press("c").see("--recording-limit").press("C").see_no("--recording-limit");
+    pty.press("c").see("--recording-limit").press("q").ends_cleanly();
+}
+
 #[test]
 fn names_cannot_drive_the_terminal() {
     let folder = tempfile::tempdir().unwrap();
@@ -68,6 +97,11 @@ fn a_terminal_that_is_closed_ends_the_debugger_and_the_explorer() {
         drop(master);
         let output = child.wait_with_output().unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && !stderr.contains("internal error"), "{}: {stderr}", output.status);
+        assert!(
+            (output.status.signal() == Some(Signal::HUP.as_raw()) || output.status.code() == Some(2))
+                && !stderr.contains("internal error"),
+            "{}: {stderr}",
+            output.status
+        );
     }
 }

@@ -35,6 +35,8 @@ pub struct Host {
     output: Vec<(Stream, Vec<u8>)>,
     /// How many bytes that has been, with those that have been taken.
     printed: u64,
+    /// How many bytes the journal and the captured output may have together.
+    pub recording_limit: u64,
     console: Console,
     awaited: Option<console::Awaited>,
     printer: console::Printer,
@@ -68,12 +70,17 @@ impl Host {
             position: 0,
             output: Vec::new(),
             printed: 0,
+            recording_limit: u64::MAX,
             console,
             awaited: None,
             printer: console::PLAIN_PRINTER,
             relays: Vec::new(),
             newest_change: 0,
         }
+    }
+
+    pub(crate) fn is_recording_full(&self) -> bool {
+        self.position + self.printed > self.recording_limit
     }
 
     /// `live` runs only if no clone has been here before.

@@ -37,6 +37,10 @@ fn find_call(name: Name) -> Option<Call> {
 }
 
 fn run(vm: &mut Vm, args: &Args) -> Flow {
+    if vm.host.is_recording_full() {
+        let limit = vm.host.recording_limit >> 20;
+        return Err(vm.fail(format!("the program has read and printed more than --recording-limit, {limit} MiB")));
+    }
     let attempt = find_call(name_of(vm, args)).expect("`find` has found it")(vm, args);
     conclude(vm, args, attempt)
 }
