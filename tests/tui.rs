@@ -121,6 +121,14 @@ fn the_program_can_be_typed_to_and_cannot_drive_the_terminal() {
 }
 
 #[test]
+fn why_the_program_failed_is_said_on_the_screen_and_after_it() {
+    let mut pty = Pty::open(SMALL, &["-cp", "nowhere", "Nope"]);
+    pty.see(OPENED).press("c").see("exit code 1. Error: Could not find or load main");
+    pty.press("q").ends_cleanly();
+    assert!(pty.text().contains("main class Nope"), "{}", pty.text());
+}
+
+#[test]
 fn any_key_pauses_a_run_that_never_ends() {
     let source = "public class Spin { public static void main(String[] args) {
         System.out.println(\"spinning\"); for (long i = 0; ; i++) {} } }";

@@ -45,7 +45,16 @@ pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
     let session = open(&launch, &options, Console::Captured)?;
     let sources = Sources::new(source_path.into_iter().chain(launch.source_roots));
     let setting = tui::Setting { title: launch.title, notes: launch.notes, sources, theme, commands: options.commands };
-    tui::debug(&mut terminal, session, setting)?;
+    let session = tui::debug(&mut terminal, session, setting)?;
+    drop(terminal);
+    // The screen is gone, and a mistyped name should not go with it.
+    let vm = session.latest();
+    session
+        .transcript()
+        .complaint(vm)
+        .filter(|_| vm.end().is_some_and(|end| *end != End::Exited(0)))
+        .into_iter()
+        .for_each(tell);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -66,6 +66,12 @@ impl Transcript {
         (vm.host.printed(), self.remarks.partition_point(|remark| remark.tick <= vm.tick))
     }
 
+    /// The last line in which the launcher or a thread's uncaught exception has said what went wrong.
+    pub fn complaint(&self, vm: &Vm) -> Option<String> {
+        let errors = self.lines(vm).into_iter().filter_map(|row| Some(row.to_string().strip_prefix("! ")?.to_owned()));
+        errors.rev().find(|line| line.starts_with("Error: ") || line.starts_with("Exception in thread "))
+    }
+
     pub fn lines(&self, vm: &Vm) -> Vec<Row> {
         let (end, remarks) = self.extent(vm);
         let (mut at, mut rows, mut line) = (end.saturating_sub(MOST_BYTES), Vec::new(), None::<Row>);

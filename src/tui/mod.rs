@@ -48,7 +48,7 @@ pub struct Setting {
 }
 
 /// Returns when the user quits.
-pub fn debug(terminal: &mut Terminal, session: Session, setting: Setting) -> io::Result<()> {
+pub fn debug(terminal: &mut Terminal, session: Session, setting: Setting) -> io::Result<Session> {
     let mut app = App::new(session, setting);
     let mut is_stale = true;
     let mut drawn = Instant::now() - REDRAW;
@@ -57,7 +57,7 @@ pub fn debug(terminal: &mut Terminal, session: Session, setting: Setting) -> io:
         app.work(Instant::now() + SLICE);
         is_stale |= was_busy && (!app.is_busy() || drawn.elapsed() >= REDRAW);
         match app.wish.take() {
-            Some(Wish::Quit) => return Ok(()),
+            Some(Wish::Quit) => return Ok(app.session),
             Some(Wish::Suspend) => terminal.suspend()?,
             Some(Wish::Copy(text)) => terminal.copy(&text)?,
             Some(Wish::Repaint) => terminal.repaint()?,

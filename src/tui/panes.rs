@@ -107,7 +107,13 @@ impl App {
         let file_name = path.rsplit('/').next().unwrap_or_default().to_owned();
         let site = site.filter(|site| Some(vm.methods[site.method].class) == class);
         let Some(file) = self.sources.get(vm, name, class, &path) else {
-            let advice = || Listing::remark("Name its folder or jar with --source-path.");
+            let advice = || {
+                Listing::remark(if class.is_some() {
+                    "Name its folder or jar with --source-path."
+                } else {
+                    "The class is not loaded yet."
+                })
+            };
             let listing = site.map_or_else(advice, |site| session.bytecode(site));
             return Contents { subject: format!("no {file_name}"), listing };
         };

@@ -90,7 +90,13 @@ impl Session {
     /// A few sentences on this moment.
     pub fn commentary(&self) -> Row {
         let lead = self.why_stopped().map_or_default(|lead| lead.and(Tone::Plain, " "));
-        lead.then(self.event().map(|event| self.sentence(event)).or_else(|| self.position()).unwrap_or_default())
+        let rest = match (self.event(), self.vm.end()) {
+            (Some(event), _) => Some(self.sentence(event)),
+            (None, Some(End::Exited(0))) => None,
+            (None, Some(_)) => self.transcript.complaint(&self.vm).map(|line| Row::of(Tone::Plain, line + " ")),
+            (None, None) => self.position().filter(|_| self.at.reason != Reason::Deadlock),
+        };
+        lead.then(rest.unwrap_or_default())
     }
 
     fn why_stopped(&self) -> Option<Row> {
