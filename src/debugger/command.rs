@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::Error;
 use super::breakpoints::{Condition, Occasion};
+use super::findings::Choice;
 use super::motion::{Direction, Motion};
 use super::seek::Destination;
 use super::views::Sorting;
@@ -33,6 +34,9 @@ pub enum Command {
     Which(String),
     Order(Sorting),
     Call,
+    /// All in brief, or one in full.
+    Findings(Option<usize>),
+    Finding(Choice),
     Dump(String, PathBuf),
     Filter(Option<String>),
     Events(Option<String>),
@@ -145,6 +149,17 @@ pub const COMMANDS: &[Syntax] = &[
         ["cost"] => Some(Command::Order(Sorting::ByCost)),
         _ => None,
     }),
+    syntax(("findings", ""), &[("[N]", "the faults so far, or one with its evidence")], |words| {
+        optional(words)?.map(|number| number.parse()).transpose().ok().map(Command::Findings)
+    }),
+    syntax(
+        ("finding", ""),
+        &[("N", "go to the cause of a finding"), ("KIND[:PATTERN]", "the same, running until there is one")],
+        |words| {
+            let word = one(words)?;
+            word.parse().map(Choice::Number).or_else(|_| word.parse().map(Choice::Such)).ok().map(Command::Finding)
+        },
+    ),
     syntax(("dump", ""), &[("NAME[@LOADER] FILE", "save a class's bytes in a new file")], |words| {
         let (name, path) = words.split_first()?;
         Some(Command::Dump((*name).to_owned(), rest(path)?.into()))

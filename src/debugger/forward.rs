@@ -6,6 +6,7 @@ use super::moment::{Moment, Point};
 use super::motion::{Phase, Run};
 use super::{Motion, Reason, Session};
 use crate::classfile::instruction::{Instruction, Operation};
+use crate::findings::Detective;
 use crate::report::deadlock::{self, Deadlock};
 use crate::vm::Vm;
 use crate::vm::event::{Event, Kinds, Site, Trigger};
@@ -72,6 +73,7 @@ impl Session {
         watch.stepping =
             (is_pausing || forward.is_stepping()).then_some(Stepping { thread, scope, deepest: forward.deepest });
         self.breakpoints.extend(&mut watch);
+        Detective::extend(&mut watch);
         watch
     }
 
@@ -130,6 +132,9 @@ impl Session {
             forward.idle = (self.vm.tick, Instant::now());
         }
         let deadlocks = deadlock::find(&self.vm, forward.idle.1.elapsed());
+        if !self.is_in_past() {
+            self.inquiry.show_deadlocks(&self.vm, &deadlocks);
+        }
         let waits = Vec::from_iter(deadlocks.iter().flat_map(Deadlock::all_waits).copied());
         let Some(first) = waits.first().filter(|_| deadlock::stops_program(&self.vm, &deadlocks)) else { return false };
         self.stop(Moment::now(&self.vm, Point::Turn(self.vm.current)), Reason::Deadlock);

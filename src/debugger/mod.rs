@@ -5,6 +5,7 @@
 
 pub mod breakpoints;
 pub mod command;
+mod findings;
 mod forward;
 mod history;
 mod moment;
@@ -26,6 +27,7 @@ use std::path::Path;
 use self::breakpoints::Breakpoints;
 pub use self::command::Command;
 use self::command::{COMMANDS, Syntax};
+use self::findings::Inquiry;
 use self::history::History;
 pub use self::moment::Moment;
 use self::moment::Point;
@@ -53,6 +55,7 @@ pub struct Session {
     history: History,
     timeline: Timeline,
     transcript: Transcript,
+    inquiry: Inquiry,
     scanner: RefCell<Scanner>,
     pub breakpoints: Breakpoints,
     run: Option<Run>,
@@ -155,6 +158,7 @@ impl Session {
             parked: None,
             timeline: Timeline::new(filter),
             transcript: Transcript::default(),
+            inquiry: Inquiry::new(options.all),
             scanner: RefCell::default(),
             breakpoints: Breakpoints::default(),
             run: None,
@@ -199,6 +203,11 @@ impl Session {
             Command::Pool(name) => self.pool(names::class(&self.vm, &name)?).rows(),
             Command::Tables(name) => self.tables(names::class(&self.vm, &name)?),
             Command::Call => self.call().rows(),
+            Command::Findings(None) => self.finding_rows(),
+            Command::Findings(Some(number)) => Some(self.evidence(number.wrapping_sub(1)))
+                .filter(|rows| !rows.is_empty())
+                .ok_or_else(|| Error::Missing(format!("there is no finding {number}")))?,
+            Command::Finding(choice) => return self.go_to_finding(choice).map(|()| Reply::Running),
             Command::Why(name) => self.why_named(&name)?,
             Command::Which(name) => self.which(names::name(&self.vm, &self.timeline, &name)?),
             Command::Order(sorting) => {

@@ -85,7 +85,8 @@ impl Session {
         if self.run.is_some() {
             self.timeline.catch_up(self.vm.events.seq(), self.vm.tick);
         }
-        progress
+        self.look_for_findings();
+        if progress == Progress::Stopped && self.run.is_some() { Progress::Busy } else { progress }
     }
 
     fn run_until(&mut self, deadline: Instant) -> Progress {
@@ -106,7 +107,7 @@ impl Session {
             } else if Instant::now() >= deadline {
                 return Progress::Busy;
             }
-            let horizon = run.phase.horizon();
+            let (horizon, is_forward) = (run.phase.horizon(), matches!(run.phase, Phase::Forward(_)));
             if self.vm.tick >= horizon {
                 self.reach_horizon();
                 slice_end = self.vm.tick + SLICE;
@@ -115,7 +116,13 @@ impl Session {
             let pause = self.vm.run(slice_end.min(horizon).saturating_sub(self.vm.tick).min(SLICE));
             self.at.is_turn_ahead = self.vm.watch().turns && self.vm.is_between_turns();
             match pause {
-                Pause::Event => self.at.ahead.extend(self.vm.take_events()),
+                Pause::Event => {
+                    self.at.ahead.extend(self.vm.take_events());
+                    let clues = Vec::from_iter(self.vm.take_clues());
+                    if is_forward {
+                        self.inquiry.show(&self.vm, self.at.ahead.iter().copied(), &clues);
+                    }
+                }
                 Pause::Instruction => {
                     let (thread, depth) = (self.vm.current, self.vm.thread().depth());
                     let site = self.vm.sites_of(thread).next().expect("an instruction is in a frame");
@@ -129,7 +136,10 @@ impl Session {
                 Pause::Slice => {}
                 Pause::Idle if self.stop_if_deadlocked() => {}
                 Pause::Idle => return Progress::Idle,
-                Pause::Ended => self.reach(Moment::now(&self.vm, Point::End)),
+                Pause::Ended => {
+                    self.inquiry.show_end(&self.vm);
+                    self.reach(Moment::now(&self.vm, Point::End));
+                }
             }
         }
         Progress::Stopped
@@ -137,18 +147,22 @@ impl Session {
 
     /// A search goes back to where it started. Any other run stops where it has got to.
     pub fn interrupt(&mut self) {
+        self.inquiry.wanted = None;
         match self.run.take() {
             None => return,
             Some(Run { phase: Phase::Search(search), .. }) => {
                 self.seek(Seek::new(search.origin, Reason::Interrupted).looking_at(search.thread));
             }
-            Some(_) if self.vm.is_between_turns() && self.at.ahead.is_empty() => {
-                self.start(Motion::Pause, Direction::Forward, 1);
-                self.at.is_turn_ahead = true;
-            }
-            Some(_) => self.start(Motion::Pause, Direction::Forward, 1),
+            Some(_) => self.pause(),
         }
         self.advance(Instant::now() + std::time::Duration::from_millis(30));
+    }
+
+    /// Starts a run to the nearest place that is a moment.
+    pub(super) fn pause(&mut self) {
+        let is_at_turn = self.vm.is_between_turns() && self.at.ahead.is_empty();
+        self.start(Motion::Pause, Direction::Forward, 1);
+        self.at.is_turn_ahead |= is_at_turn;
     }
 
     pub(super) fn start(&mut self, motion: Motion, direction: Direction, times: u32) {

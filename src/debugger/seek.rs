@@ -106,9 +106,7 @@ impl Session {
                 return Err(Error::Missing(format!("there is no event {seq}; they go from 1 to {last}")));
             }
             Destination::Seq(seq) => {
-                if self.is_in_past() {
-                    self.swap();
-                }
+                self.return_to_furthest();
                 self.start(Motion::Goto(seq), Direction::Forward, 1);
             }
         }
@@ -191,6 +189,12 @@ impl Session {
         // A clone will do as well, but copies all that is about to be replaced.
         let blank = || Vm::new((**config).clone(), Console::Captured).unwrap_or_else(|_| self.vm.clone());
         self.parked.get_or_insert_with(|| Parked { vm: blank(), at: Standpoint::default() });
+    }
+
+    pub(super) fn return_to_furthest(&mut self) {
+        if self.is_in_past() {
+            self.swap();
+        }
     }
 
     fn swap(&mut self) {

@@ -4,18 +4,12 @@ use super::copies::{Dependent, declared};
 use super::finding::{Diagnosis, Draft, Kind};
 use super::reflection::Refusal;
 use crate::classfile::{Access, ClassFile};
-use crate::findings::places::SearchPaths;
+use crate::report::search_path::Scanner;
 use crate::report::words;
 use crate::vm::clue::MemberId;
 use crate::vm::ids::ClassId;
 
-pub fn explain(
-    draft: &Draft,
-    from: ClassId,
-    to: ClassId,
-    member: Option<MemberId>,
-    paths: &mut SearchPaths,
-) -> Diagnosis {
+pub fn explain(draft: &Draft, from: ClassId, to: ClassId, member: Option<MemberId>, paths: &mut Scanner) -> Diagnosis {
     let (vm, _) = (draft.vm, draft.class(to));
     let target = member.map_or_else(|| draft.class(to), |member| draft.member(member));
     let parts = member.map(|member| vm.parts_of(member));

@@ -5,7 +5,7 @@ use super::copies::{Dependent, declared};
 use super::exceptions::Case;
 use super::finding::{Diagnosis, Draft, Kind, enumerate};
 use crate::classfile::{Access, ClassFile, Symbol};
-use crate::findings::places::SearchPaths;
+use crate::report::search_path::Scanner;
 use crate::report::words;
 use crate::vm::clue::{Drift, Flaw, MemberId};
 use crate::vm::event::{Event, Site};
@@ -19,7 +19,7 @@ fn diagnosis(summary: String, fix: String) -> Diagnosis {
     Diagnosis { kind: Kind::BadClass, summary, fix }
 }
 
-pub fn changed(draft: &Draft, class: ClassId, change: Drift, event: &Event, paths: &mut SearchPaths) -> Diagnosis {
+pub fn changed(draft: &Draft, class: ClassId, change: Drift, event: &Event, paths: &mut Scanner) -> Diagnosis {
     let (vm, _) = (draft.vm, draft.class(class));
     let user = code::own_site(vm, event).map_or(class, |site| vm.methods[site.method].class);
     draft.say(draft.origin(user));
@@ -31,7 +31,7 @@ fn explain_change(
     id: ClassId,
     change: Drift,
     (user, dependent): (String, Dependent),
-    paths: &mut SearchPaths,
+    paths: &mut Scanner,
 ) -> Diagnosis {
     let (vm, class, name) = (draft.vm, &draft.vm.classes[id], draft.class(id));
     draft.say(draft.origin(id));
@@ -83,7 +83,7 @@ pub fn refused(
     (name, loader, source): (Symbol, LoaderId, Option<Symbol>),
     flaw: Flaw,
     case: &Case,
-    paths: &mut SearchPaths,
+    paths: &mut Scanner,
 ) -> Diagnosis {
     if let Flaw::Changed(class, _) = flaw {
         draft.class(class);
@@ -144,16 +144,19 @@ pub fn unverifiable(
     site: Site,
     mismatch: Option<[Symbol; 2]>,
     case: &Case,
-    paths: &mut SearchPaths,
+    paths: &mut Scanner,
 ) -> Diagnosis {
     let (vm, user) = (draft.vm, draft.vm.methods[site.method].class);
     let known = |name| vm.loaders[vm.classes[user].loader].classes.get(&name).copied();
     let pair = mismatch.and_then(|[given, wanted]| known(given).zip(known(wanted)));
     let Some((given, wanted)) =
-        pair.filter(|&(given, wanted)| vm.classes[given].superclass.is_some() && !vm.is_subtype(wanted, given))
+        pair.filter(|&(given, wanted)| vm.classes[given].is_application && !vm.is_subtype(wanted, given))
     else {
         let summary = format!("{} fails verification: {}", draft.site(site), reason(case));
         draft.say_at(draft.origin(user), site);
+        if let Some([given, wanted]) = mismatch {
+            draft.say(format!("it has a {} where a {} is wanted", draft.name(&given), draft.name(&wanted)));
+        }
         let fix =
             format!("javac writes no such code: update or remove the tool that made or rewrote {}", draft.class(user));
         return diagnosis(summary, fix);

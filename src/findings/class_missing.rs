@@ -6,8 +6,7 @@ use super::finding::{Diagnosis, Draft, Kind, Severity, enumerate, short};
 use super::loader_leak::Leaks;
 use super::{code, copies};
 use crate::classfile::Symbol;
-use crate::classpath::JImage;
-use crate::findings::places::{SearchPaths, lineage, path_of};
+use crate::report::search_path::{Scanner, lineage, path_of};
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::event::{Detail, Event, Trigger};
@@ -65,13 +64,7 @@ impl Searches {
     }
 }
 
-pub fn explain(
-    draft: &Draft,
-    search: &Search,
-    severity: Severity,
-    paths: &mut SearchPaths,
-    leaks: &Leaks,
-) -> Diagnosis {
+pub fn explain(draft: &Draft, search: &Search, severity: Severity, paths: &mut Scanner, leaks: &Leaks) -> Diagnosis {
     let (vm, request) = (draft.vm, &search.request);
     let (name, loader) = (draft.name(&request.name), draft.loader(request.loader));
     let summary = format!("loader {loader} cannot find {name}, {}", need(draft, request));
@@ -120,6 +113,7 @@ fn need(draft: &Draft, request: &Event) -> String {
         Trigger::MainClass => ("the main class".to_owned(), None),
         Trigger::Superclass(name) => (format!("the superclass of {}", draft.name(&name)), None),
         Trigger::Superinterface(name) => (format!("an interface of {}", draft.name(&name)), None),
+        Trigger::NestHost(member) => (format!("the nest host of {}", draft.class(member)), Some(member)),
         Trigger::Verifying(method) => {
             let (class, method) = (vm.methods[method].class, words::method(vm, method));
             draft.say(format!(
@@ -160,12 +154,12 @@ fn tell_answer(draft: &Draft, event: &Event) {
 }
 
 /// Tells who has the class, and gives the fix that follows from that.
-fn whereabouts(draft: &Draft, search: &Search, paths: &mut SearchPaths) -> Option<String> {
+fn whereabouts(draft: &Draft, search: &Search, paths: &mut Scanner) -> Option<String> {
     let (vm, request) = (draft.vm, &search.request);
     let (name, asked) = (words::dotted(&request.name), draft.loader(request.loader));
     let mut home_in = |id: LoaderId| {
         let defined = vm.loaders[id].classes.get(&request.name).filter(|&&class| vm.classes[class].loader == id);
-        let listed = || paths.copies(vm, id, &request.name).first().map(|(place, _)| draft.place(&place.path));
+        let listed = || paths.holders(vm, id, &request.name).first().map(|(place, _)| draft.place(&place.path));
         defined.map(|&class| draft.home(class)).or_else(listed)
     };
     if let Some((owner, home)) = vm.loaders.indices().rev().find_map(|id| Some((id, home_in(id)?))) {
@@ -197,17 +191,15 @@ fn whereabouts(draft: &Draft, search: &Search, paths: &mut SearchPaths) -> Optio
         return Some(format!("add {} to the path of loader {asked}", draft.place(&first.path)));
     }
     let package = request.name.rsplit_once('/').map_or_default(|(package, _)| package.replace('/', "."));
-    let image = JImage::open(&vm.config.java_home.join("lib/modules")).ok();
-    if let Some(module) = image.as_ref().and_then(|image| image.module_of(&package)) {
-        let is_there =
-            image.as_ref()?.resource(module, &format!("{}.class", request.name)).is_ok_and(|it| it.is_some());
+    if let Some((image, module)) = vm.image().and_then(|image| Some((image, image.module_of(&package)?))) {
+        let is_there = image.resource(module, &format!("{}.class", request.name)).is_ok_and(|it| it.is_some());
         draft.say(format!("its package belongs to the JDK's module {module}"));
         return Some(match is_there {
             true => format!("start java with --add-modules {module}, and let loader {asked} reach the JDK's loaders"),
             false => format!("JDK {} has no such class: run on the JDK that the code was compiled for", vm.version()),
         });
     }
-    let places = Vec::from_iter(lineage(vm, request.loader).flat_map(|loader| paths.of(vm, loader).to_vec()));
+    let places = paths.of_lineage(vm, request.loader);
     if let Some((place, other)) = places.iter().find_map(|place| Some((place, place.namesake(&request.name)?))) {
         draft.say(format!("{} has a {}", draft.place(&place.path), words::dotted(&other)));
     }

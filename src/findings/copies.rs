@@ -6,19 +6,27 @@ use bytes::Bytes;
 
 use super::finding::Draft;
 use crate::classfile::{Access, ClassFile, Member};
-use crate::findings::places::{Place, SearchPaths, lineage, path_of};
+use crate::report::search_path::{Place, Scanner, lineage, path_of};
 use crate::vm::Vm;
 use crate::vm::ids::{ClassId, LoaderId};
 
-/// In the jars and folders that lie beside those of the loader and its parents, and are not among them.
-pub fn nearby(vm: &Vm, paths: &mut SearchPaths, loader: LoaderId, name: &str) -> Vec<(Arc<Place>, Bytes)> {
-    let own = Vec::from_iter(lineage(vm, loader).flat_map(|loader| paths.of(vm, loader).to_vec()));
+/// The jars and folders that lie beside those of the loader and its parents, in folders that have at most so many.
+pub fn neighbours(vm: &Vm, paths: &mut Scanner, loader: LoaderId, most: usize) -> Vec<Arc<Place>> {
+    let own = paths.of_lineage(vm, loader);
     let mut one_a_folder = Vec::from_iter(own.iter().map(|place| place.path.as_str()));
     one_a_folder.sort_by_key(|path| path.rsplit_once('/').map(|(folder, _)| folder));
     one_a_folder.dedup_by_key(|path| path.rsplit_once('/').map(|(folder, _)| folder));
+    one_a_folder.retain(|path| paths.listing(path).len() <= most);
     let others = one_a_folder.into_iter().flat_map(|path| paths.beside(vm, path, |_| true));
-    let others = others.filter(|other| own.iter().all(|place| place.path != other.path));
-    others.filter_map(|place| Some((place.class(name)?, place))).map(|(bytes, place)| (place, bytes)).collect()
+    others.filter(|other| own.iter().all(|place| place.path != other.path)).collect()
+}
+
+/// The copies of a class that are on no path of the loader's, but beside one.
+pub fn nearby(vm: &Vm, paths: &mut Scanner, loader: LoaderId, name: &str) -> Vec<(Arc<Place>, Bytes)> {
+    neighbours(vm, paths, loader, usize::MAX)
+        .iter()
+        .filter_map(|place| Some((place.clone(), place.class(name)?)))
+        .collect()
 }
 
 /// Code that was compiled against another version of a class.
@@ -42,7 +50,7 @@ impl Dependent {
     pub fn fix(
         &self,
         draft: &Draft,
-        paths: &mut SearchPaths,
+        paths: &mut Scanner,
         class: ClassId,
         would_do: impl Fn(&ClassFile) -> bool,
     ) -> String {
@@ -67,7 +75,7 @@ impl Dependent {
     pub fn fix_by_copy(
         &self,
         draft: &Draft,
-        paths: &mut SearchPaths,
+        paths: &mut Scanner,
         id: ClassId,
         would_do: impl Fn(&ClassFile) -> bool,
     ) -> Option<String> {
@@ -79,7 +87,7 @@ impl Dependent {
         };
         let loaders = lineage(vm, class.loader).chain(lineage(vm, self.loader));
         let hidden = { loaders }
-            .find_map(|loader| Some((loader, paths.copies(vm, loader, &class.name).into_iter().find(is_better)?.0)));
+            .find_map(|loader| Some((loader, paths.holders(vm, loader, &class.name).into_iter().find(is_better)?.0)));
         if let Some((loader, place)) = hidden {
             let (better, used) = (draft.place(&place.path), draft.home(id));
             draft.say(format!(

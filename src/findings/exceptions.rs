@@ -16,6 +16,7 @@ use crate::vm::clue::{Drift, Fault, Flaw};
 use crate::vm::event::{Event, Site, Trigger};
 use crate::vm::ids::{ClassId, LoaderId, ThreadId};
 use crate::vm::inspect::StackEntry;
+use crate::vm::procedure::Activity;
 use crate::vm::value::Ref;
 
 /// Past these, each new attempt takes the place of the last.
@@ -129,9 +130,11 @@ impl Exceptions {
     }
 
     pub fn thrown(&mut self, vm: &Vm, event: Event, exception: Ref, fault: Option<Fault>, searches: &Searches) {
+        // If it ends an initialiser it is a finding's cause, which needs its stack.
+        let is_initializing = vm.thread().activities().any(|activity| matches!(activity, Activity::Init { .. }));
         let throws = &mut self.threads.entry(event.thread).or_default().throws;
         throws.truncate(THROWS_REMEMBERED);
-        throws.push_front((exception, event));
+        throws.push_front((exception, if is_initializing { vm.with_stack(event) } else { event }));
         let earlier = match fault {
             Some(Fault::Erroneous(class)) => self.erroneous.get(&class).copied(),
             Some(Fault::Repeated(error)) => self.lead_of(vm, error).map(|lead| lead.0),

@@ -9,7 +9,7 @@ use serde::Serialize;
 use wildmatch::WildMatch;
 
 use crate::classfile::descriptor;
-use crate::findings::places::path_of;
+use crate::report::search_path::path_of;
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::clue::MemberId;
@@ -144,8 +144,10 @@ impl Selector {
         finding.kind == self.kind && self.pattern.as_ref().is_none_or(|it| names.any(|name| it.matches(name)))
     }
 
-    pub fn is_about(&self, finding: &Finding) -> bool {
-        finding.kind == self.kind && self.pattern.as_ref().is_none_or(|it| it.matches(&finding.classes[0]))
+    /// The first that is about such a class, or else that names one.
+    pub fn pick<'a>(&self, findings: &'a [Finding]) -> Option<&'a Finding> {
+        let is_about = |finding: &Finding| self.pattern.as_ref().is_none_or(|it| it.matches(&finding.classes[0]));
+        findings.iter().filter(|finding| self.matches(finding)).min_by_key(|finding| !is_about(finding))
     }
 }
 

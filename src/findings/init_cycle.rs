@@ -156,10 +156,13 @@ impl EarlyRead {
         // `static boolean ready`, which the initialiser sets at its end.
         let is_flag =
             matches!((next, code::operation_before(vm, site)), (Some(Operation::If(..)), Some(Operation::Int(_))))
-                && !vm.fields[field].flags.contains(Access::FINAL);
+                && !vm.fields[field].flags.contains(Access::FINAL)
+                && matches!(code::operations_after(vm, site).next(), Some(Operation::Return(_)));
         Some(match next {
             _ if self.is_guarded && self.update.is_some() => Severity::Warning,
             _ if self.is_guarded || is_flag || is_compared => Severity::Note,
+            // JLS 14.10 has assertions enabled until their class is initialised.
+            _ if vm.fields[field].name == "$assertionsDisabled" => Severity::Note,
             // An object that publishes itself, as Scala's do, cannot do so before its superclass's constructor has run.
             _ if vm.methods[site.method].name == "<init>" => Severity::Note,
             Some(Operation::PutStatic(_) | Operation::ArrayStore(_)) => Severity::Error,

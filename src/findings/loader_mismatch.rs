@@ -1,7 +1,7 @@
 //! `loader-mismatch`: one name, two loaders, and an object of the one class where the other is wanted.
 
 use super::finding::{Diagnosis, Draft, Kind};
-use crate::findings::places::lineage;
+use crate::report::search_path::lineage;
 use crate::vm::Vm;
 use crate::vm::event::Event;
 use crate::vm::ids::ClassId;

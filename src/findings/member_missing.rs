@@ -4,7 +4,7 @@ use super::code;
 use super::copies::{Dependent, declared};
 use super::finding::{Diagnosis, Draft, Kind};
 use crate::classfile::{Access, ClassFile, Symbol, descriptor};
-use crate::findings::places::SearchPaths;
+use crate::report::search_path::Scanner;
 use crate::vm::Vm;
 use crate::vm::clue::MemberId;
 use crate::vm::event::Event;
@@ -19,7 +19,7 @@ pub fn explain(
     draft: &Draft,
     (class, name, wanted): (ClassId, Symbol, Symbol),
     event: &Event,
-    paths: &mut SearchPaths,
+    paths: &mut Scanner,
 ) -> Diagnosis {
     let (vm, owner) = (draft.vm, draft.class(class));
     let member = match wanted.as_str() {
@@ -54,7 +54,7 @@ None => dependent.fix_by_copy(draft, paths, class, has_it).unwrap_or_else(|| {
     }
 }
 
-pub fn explain_abstract(draft: &Draft, id: MethodId, receiver: ClassId, paths: &mut SearchPaths) -> Diagnosis {
+pub fn explain_abstract(draft: &Draft, id: MethodId, receiver: ClassId, paths: &mut Scanner) -> Diagnosis {
     let (vm, method) = (draft.vm, &draft.vm.methods[id]);
     // A lambda's class is made at run time, from what its host was compiled against.
     let author = vm.classes[receiver].host.unwrap_or(receiver);
@@ -69,13 +69,16 @@ pub fn explain_abstract(draft: &Draft, id: MethodId, receiver: ClassId, paths: &
     let is_not_asked_for =
         |file: &ClassFile| declared(file, &method.name, &method.descriptor).is_none() || has_body(file);
     let by_receiver = Dependent::of(draft, method.class, author).fix_by_copy(draft, paths, author, has_body);
+    let member = draft.member(MemberId::Method(id));
     Diagnosis {
         kind: Kind::MemberMissing,
-        summary: format!(
-            "{name} has no public implementation of {}: it was compiled against a {} that did not ask for one",
-            draft.member(MemberId::Method(id)),
-            draft.class(method.class)
-        ),
+        summary: match receiver == method.class {
+            true => format!("{member} is abstract, but a subclass that calls it was compiled when it had a body"),
+            false => format!(
+                "{name} has no public implementation of {member}: it was compiled against a {} that did not ask for one",
+                draft.class(method.class)
+            ),
+        },
         fix: by_receiver.unwrap_or_else(|| {
             format!("implement the method and {}", dependent.fix(draft, paths, method.class, is_not_asked_for))
         }),

@@ -18,7 +18,6 @@ mod loader_constraint;
 mod loader_leak;
 mod loader_mismatch;
 mod member_missing;
-mod places;
 mod reflection;
 pub mod schedules;
 mod shadowed_class;
@@ -38,8 +37,8 @@ use self::init_cycle::Cycles;
 use self::loader_leak::Leaks;
 use self::shadowed_class::Shadows;
 use self::stale_constant::Constants;
-use crate::findings::places::SearchPaths;
 use crate::report::deadlock::Deadlock;
+use crate::report::search_path::Scanner;
 use crate::vm::Vm;
 use crate::vm::clue::{Clue, Fault, Landmark};
 use crate::vm::event::{Detail, Event, Kinds};
@@ -52,7 +51,7 @@ use crate::vm::watch::Watch;
 pub struct Detective {
     /// Whether what the JDK has brought on itself, and dealt with, is a finding.
     includes_jdk: bool,
-    paths: SearchPaths,
+    paths: Scanner,
     searches: Searches,
     exceptions: Exceptions,
     cycles: Cycles,
@@ -161,13 +160,7 @@ impl Detective {
     }
 }
 
-fn diagnose(
-    draft: &Draft,
-    case: &Case,
-    severity: Severity,
-    paths: &mut SearchPaths,
-    leaks: &Leaks,
-) -> Option<Diagnosis> {
+fn diagnose(draft: &Draft, case: &Case, severity: Severity, paths: &mut Scanner, leaks: &Leaks) -> Option<Diagnosis> {
     let event = &case.cause;
     Some(match &case.trouble {
         Trouble::Missing(search) => class_missing::explain(draft, search, severity, paths, leaks),

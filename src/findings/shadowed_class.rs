@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::finding::{Diagnosis, Draft, Finding, Kind, Severity};
 use crate::explorer::diff::{self, Change, Part};
 use crate::explorer::tree::Tree;
-use crate::findings::places::{SearchPaths, lineage, path_of};
+use crate::report::search_path::{Scanner, lineage, path_of};
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::event::Event;
@@ -37,7 +37,7 @@ struct Shadow {
 impl Shadows {
     /// The loader that was asked first has answered. A child that prefers its own copy to its parent's hides nothing: that
     /// is what it is for.
-    pub fn class_given(&mut self, vm: &Vm, paths: &mut SearchPaths, id: ClassId, event: &Event) {
+    pub fn class_given(&mut self, vm: &Vm, paths: &mut Scanner, id: ClassId, event: &Event) {
         let class = &vm.classes[id];
         if event.loader == LoaderId::BOOTSTRAP || class.name.starts_with("java/") || class.name.ends_with("-info") {
             return;

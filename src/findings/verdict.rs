@@ -108,7 +108,9 @@ fn nature(vm: &Vm, case: &Case) -> Nature {
         Trouble::Missing(_) if matches!(case.cause.cause.trigger, Trigger::Call(_)) => Nature::Question,
         Trouble::Twins(twins) if twins.is_guess => Nature::Question,
         Trouble::Fault(Fault::BadName(_)) => Nature::Question,
-        Trouble::Fault(Fault::NoMember { .. } | Fault::NoAccess { .. }) if is_reflective() => Nature::Question,
+        Trouble::Fault(Fault::NoMember { .. } | Fault::NoAccess { .. } | Fault::Changed(..)) if is_reflective() => {
+            Nature::Question
+        }
         Trouble::Missing(_) | Trouble::Initializer(_) | Trouble::Reflective(_) => Nature::Trial,
         Trouble::Fault(Fault::Refused { flaw: Flaw::Version { .. } | Flaw::Name(_) | Flaw::Duplicate, .. }) => {
             Nature::Trial

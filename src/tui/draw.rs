@@ -16,7 +16,9 @@ use super::layout::{self, Pane, TABS};
 use super::list::{Manner, line};
 use super::panes::Contents;
 use super::theme::Part;
+use crate::debugger::views::tone_of_severity;
 use crate::debugger::{Direction, Motion, Reason, Row, Tone};
+use crate::findings::Severity;
 use crate::report::words;
 
 impl App {
@@ -47,12 +49,20 @@ impl App {
     fn draw_header(&mut self, mut area: Rect, buffer: &mut Buffer) {
         let (session, theme) = (&self.session, &self.theme);
         let has_room = TABS.iter().map(|tab| tab.name.len() + 4).sum::<usize>() + 10 < usize::from(area.width);
+        let gap = if area.width < 100 { "" } else { " " };
         for &tab in TABS {
             let label = if tab.key == self.view.tab.key {
                 Line::styled(format!("[{} {}]", tab.key, tab.name), theme.part(Part::Focus).reversed())
             } else {
-                let name = if has_room { format!("{} ", tab.name) } else { String::new() };
-                line(&Row::of(Tone::Key, format!(" {} ", tab.key)).and(Tone::Faint, name), theme)
+                let gravest = session.findings().first().map(|finding| finding.severity);
+                let alarm = gravest.filter(|&severity| tab.key == layout::FINDINGS.key && severity > Severity::Note);
+                let name = match alarm {
+                    Some(severity) => {
+                        Row::of(tone_of_severity(severity), format!("{}!", if has_room { tab.name } else { "" }))
+                    }
+                    None => Row::of(Tone::Faint, if has_room { format!("{}{gap}", tab.name) } else { String::new() }),
+                };
+                line(&Row::of(Tone::Key, format!(" {} ", tab.key)).then(name), theme)
             };
             let [place, rest] = Layout::horizontal([Length(label.width() as u16), Fill(1)]).areas(area);
             label.render(place, buffer);
@@ -71,14 +81,14 @@ impl App {
             self.title.clone(),
             format!("JDK {}{}", session.vm.version(), if session.filter().all { " shown" } else { "" }),
             format!("thread {}", words::thread(&session.vm, session.thread())),
-            format!("event {}{whole}", session.seq()),
+            format!("{}{}{whole}", if gap.is_empty() { "#" } else { "event " }, session.seq()),
         ];
         // The later ones matter more.
         let rows = (0..=facts.len()).map(|first| {
             let facts = String::from_iter(facts[first..].iter().map(|fact| format!("{fact} · ")));
             line(&Row::of(Tone::Faint, facts).and(tone, state).and(Tone::Plain, " "), theme)
         });
-        rows.filter(|row| row.width() <= usize::from(area.width))
+        rows.filter(|row| row.width() < usize::from(area.width))
             .take(1)
             .for_each(|row| row.right_aligned().render(area, buffer));
     }

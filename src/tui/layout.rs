@@ -20,7 +20,7 @@ pub struct Tab {
 
 pub type Slot = (Rect, &'static [Pane]);
 
-pub const TABS: &[&Tab] = &[DEBUG, LOADERS, ORDER, CLASS, THREADS];
+pub const TABS: &[&Tab] = &[DEBUG, LOADERS, ORDER, CLASS, FINDINGS, THREADS];
 
 pub const DEBUG: &Tab =
     &Tab { key: "1", name: "Debug", help: "code, frames and events", home: Events, keys: &["c"], slots: debug };
@@ -42,6 +42,14 @@ pub const ORDER: &Tab = &Tab {
 };
 pub const CLASS: &Tab =
     &Tab { key: "4", name: "Class", help: "what the method area holds", home: Class, keys: &["W"], slots: class };
+pub const FINDINGS: &Tab = &Tab {
+    key: "5",
+    name: "Findings",
+    help: "the faults so far; Enter goes to the cause",
+    home: Findings,
+    keys: &["c"],
+    slots: findings,
+};
 pub const THREADS: &Tab = &Tab {
     key: "6",
     name: "Threads",
@@ -74,6 +82,8 @@ pub enum Pane {
     Entries,
     Tables,
     Call,
+    Findings,
+    Evidence,
     Threads,
 }
 
@@ -111,6 +121,11 @@ fn class(area: Rect) -> Vec<Slot> {
     }
     let [facts, rest] = rows(area, [Fill(1); 2]);
     vec![(facts, &[Class]), (rest, &[Fields, Entries, Tables, Call])]
+}
+
+fn findings(area: Rect) -> Vec<Slot> {
+    let [list, evidence] = rows(area, [Fill(1), Fill(3)]);
+    vec![(list, &[Findings]), (evidence, &[Evidence])]
 }
 
 fn threads(area: Rect) -> Vec<Slot> {

@@ -26,6 +26,7 @@ impl App {
             return self.source(self.view.class.or(running).or(class), site, width < 60);
         }
         let selected = (pane == Pane::Loader).then(|| self.row_of(Pane::Hierarchy, false)?.link).flatten();
+        let finding = self.scroll(Pane::Findings).selected.or(self.session.finding_here()).unwrap_or(0);
         let (session, vm, folds) = (&self.session, &self.session.vm, &self.folds);
         let loader = if let Some(Link::Loader(id)) = selected { Some(id) } else { self.view.loader };
         let name = |class: Option<ClassId>| {
@@ -88,6 +89,14 @@ impl App {
             Pane::Entries => (String::new(), class.map_or_else(absent, |class| session.pool(class))),
             Pane::Tables => (String::new(), class.map_or_else(absent, |class| session.tables(class).into())),
             Pane::Call => (String::new(), session.call()),
+            Pane::Findings => {
+                let current = (finding < session.findings().len()).then_some(finding);
+                (
+                    current.map_or_default(|_| "Enter goes to the cause".to_owned()),
+                    Listing::from(session.finding_rows()).at(current),
+                )
+            }
+            Pane::Evidence => (String::new(), Row::set_out(&session.evidence(finding), width).into()),
             Pane::Threads => (String::new(), session.threads()),
             Pane::Output => (String::new(), self.output.listing(session, width)),
         };

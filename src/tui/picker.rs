@@ -57,7 +57,7 @@ pub fn pick_sample(terminal: &mut Terminal, theme: &Theme) -> io::Result<Option<
             picker.preview.follow();
         }
     }
-    let sample = &samples::all()[picker.position()];
+    let sample = offered()[picker.position()];
     terminal.draw(|frame| picker.draw(&Row::of(Tone::Busy, format!(" Compiling {}…", sample.name)), theme, frame))?;
     Ok(Some(sample))
 }
@@ -82,10 +82,11 @@ impl Picker {
     }
 
     fn draw(&mut self, footer: &Row, theme: &Theme, frame: &mut Frame) {
-        let (all, position) = (samples::all(), self.position());
+        let (all, position) = (offered(), self.position());
+        let height = all.len().min((usize::from(frame.area().height) / 2).saturating_sub(1));
         let [header, body, foot] = Layout::vertical([Length(1), Fill(1), Length(1)]).areas(frame.area());
         let [list, preview] =
-            Layout::vertical([Length(all.len() as u16 + 2), Fill(1)]).spacing(Spacing::Overlap(1)).areas(body);
+            Layout::vertical([Length(height as u16 + 2), Fill(1)]).spacing(Spacing::Overlap(1)).areas(body);
         let name = Row::of(Tone::Key, " classwalk")
             .and(Tone::Faint, "  For your own program: classwalk Main.java, or -cp out Main");
         frame.render_widget(line(&name, theme), header);
@@ -100,18 +101,23 @@ impl Picker {
         let (list, preview) = (boxed(list, " Pick a sample "), boxed(preview, " What to watch for "));
         let manner = Manner { has_focus: true, is_log: false };
         let row =
-            |index: usize| Row::of(Tone::Class, format!(" {:<17}", all[index].name)).and(Tone::Plain, all[index].title);
+            |index: usize| Row::of(Tone::Class, format!(" {:<18}", all[index].name)).and(Tone::Plain, all[index].title);
         self.list.selected = Some(position);
         self.list.draw(&Listing::new(all.len(), row).at(Some(position)), list, manner, theme, frame.buffer_mut());
         self.preview.draw(
-            &description(&all[position], preview.width).into(),
+            &description(all[position], preview.width).into(),
             preview,
             manner,
             theme,
             frame.buffer_mut(),
         );
+        self.list.draw_bar(theme, frame.buffer_mut());
         self.preview.draw_bar(theme, frame.buffer_mut());
     }
+}
+
+fn offered() -> Vec<&'static Sample> {
+    samples::all().iter().chain(samples::faults()).collect()
 }
 
 fn description(sample: &Sample, width: u16) -> Vec<Row> {

@@ -8,7 +8,7 @@ use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId};
 use crate::vm::value::{Ref, Slot};
 
 /// Objects in it are good until the VM runs again. Its events are those that a watch could ask for, without a stack.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Clue {
     /// `fault` is there if the VM has made the exception.
     Thrown {

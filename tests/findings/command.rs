@@ -16,6 +16,7 @@ pub fn trials() -> Vec<Trial> {
         ("notes-are-only-counted-unless-asked-for", notes_are_only_counted_unless_asked_for),
         ("bad-options-are-refused", bad_options_are_refused),
         ("a-hold-makes-the-deadlock-certain", a_hold_makes_the_deadlock_certain),
+        ("the-debugger-finds-the-same-after-going-back", the_debugger_finds_the_same_after_going_back),
         ("names-cannot-reach-the-terminal", names_cannot_reach_the_terminal),
     ];
     tests.into_iter().map(|(name, test)| trial(name.to_owned(), test)).collect()
@@ -109,4 +110,25 @@ fn names_cannot_reach_the_terminal() {
         "{}",
         outcome.stdout
     );
+}
+
+fn the_debugger_finds_the_same_after_going_back() {
+    let evidence = |commands: &[&str]| {
+        let mut debugger = classwalk(newest_jdk(), "debug");
+        debugger.arg("--batch").args(commands.iter().chain(&["findings 1"]).flat_map(|command| ["-x", command]));
+        let answers = support::stdout(debugger.args(["-cp", "app", "Failures$Scanner"]));
+        answers.rsplit_once("error[init-failed]").unwrap_or_else(|| panic!("{answers}")).1.to_owned()
+    };
+    let straight = evidence(&["continue"]);
+    assert!(straight.contains("later, thread \"main\" got java.lang.NoClassDefFoundError"), "{straight}");
+    let with_replays = [
+        "break init Failures$Fixture step 11",
+        "continue",
+        "reverse-step 3",
+        "delete",
+        "continue",
+        "goto start",
+        "continue",
+    ];
+    assert_eq!(evidence(&with_replays), straight);
 }

@@ -143,6 +143,9 @@ impl Scenario {
         for mention in &self.mentions {
             assert!(words(&findings[0]).contains(mention), "it does not mention {mention}: {context}");
         }
+        if let (Some(finding), true) = (findings.first(), jdk.version == support::newest_jdk().version) {
+            reopen(finding);
+        }
         // With bad luck HotSpot would hang.
         if !self.hangs && self.schedules.is_none() {
             let theirs =
@@ -152,6 +155,16 @@ impl Scenario {
             assert!(theirs.code == Some(0) || is_fatal, "{}", theirs.stderr);
         }
     }
+}
+
+/// The command must stop at the cause, where the debugger tells of the same finding.
+fn reopen(finding: &Value) {
+    let words = shell_words::split(finding["command"].as_str().unwrap()).unwrap();
+    let mut debugger = Command::new(env!("CARGO_BIN_EXE_classwalk"));
+    let answers = support::stdout(debugger.current_dir(folder()).args(["debug", "--batch"]).args(&words[2..]));
+    let [kind, summary] = ["kind", "summary"].map(|key| finding[key].as_str().unwrap());
+    let start = summary.split([',', ';']).next().unwrap();
+    assert!(answers.contains(&format!("[{kind}]: {start}")), "{answers}");
 }
 
 fn check_sample(kind: &str) {

@@ -160,7 +160,7 @@ impl Pty {
     pub fn masked(&self) -> String {
         let masks = [
             (r"Threads +(\S+ · JDK) \d+(.* event) \d+", "Threads $1 N$2 N"),
-            (r"Threads +event \d+", "Threads event N"),
+            (r"Threads +(event |#)\d+", "Threads event N"),
             (r"^(.) *\d{3,5} (·|[a-z]+ )", "$1  seq $2"),
             (r"\d+ unl.*", "N unlisted"),
             (r"\b(platform|ext)\b", "ext"),

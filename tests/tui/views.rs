@@ -178,3 +178,11 @@ fn random_keys_break_nothing() {
         assert_eq!(pty.signal(rustix::process::Signal::TERM).ends_cleanly().signal(), Some("Terminated"));
     }
 }
+
+#[test]
+fn enter_on_a_finding_goes_to_its_cause() {
+    at_both_sizes("init-cycle", "continue", |pty| {
+        pty.see("exit code 1").see("Findings!").press("5").see("error[init-cycle]").see("Price → Offer → Price");
+        pty.press("\r").see("#0 Offer.<clinit> line 23").see("◐ Price").press(ESCAPE).see("Fix: break the cycle");
+    });
+}

@@ -102,6 +102,9 @@ impl Session {
     fn why_stopped(&self) -> Option<Row> {
         Some(match (self.at.reason, self.vm.end()) {
             (Reason::Breakpoint(number), _) => Row::of(Tone::Strong, format!("Breakpoint {number}.")),
+            (Reason::Arrived, _) if let Some(index) = self.finding_here() => {
+                super::findings::heading(&self.findings()[index]).and(Tone::Plain, ".")
+            }
             (Reason::Beginning, _) => Row::of(Tone::Strong, "There is nothing earlier to stop at."),
             (Reason::Interrupted, _) => Row::of(Tone::Strong, "Paused."),
             (Reason::Deadlock, _) => {

@@ -4,6 +4,7 @@ mod call;
 mod class;
 mod code;
 mod events;
+mod findings;
 mod frames;
 mod loader;
 mod loaders;
@@ -18,6 +19,7 @@ mod which;
 mod why;
 mod why_not;
 
+pub use self::findings::tone as tone_of_severity;
 pub use self::order::Sorting;
 use super::command::COMMANDS;
 use super::{Link, Row, Session, Tone};

@@ -15,13 +15,14 @@ use self::literals::{Literal, Literals, constants};
 use super::copies;
 use super::finding::{Diagnosis, Draft, Finding, Kind, Severity, enumerate};
 use crate::classfile::{ClassFile, Constant, Symbol, symbol};
-use crate::findings::places::{Place, SearchPaths, lineage, path_of};
+use crate::report::search_path::{Place, Scanner, lineage, path_of};
 use crate::vm::Vm;
 use crate::vm::event::{Event, Site};
 use crate::vm::ids::{ClassId, LoaderId};
 
 /// A number up to this is in every other class by chance.
 const COMMONPLACE: f64 = 5.0;
+const FEW_NEIGHBOURS: usize = 24;
 /// Files of one folder that were written further apart are from two builds.
 const ONE_BUILD: Duration = Duration::from_secs(2);
 
@@ -30,9 +31,17 @@ pub struct Constants {
     /// They are examined when findings are asked for.
     loaded: Vec<(ClassId, Event)>,
     owners: FxHashMap<(LoaderId, Symbol), Option<Arc<Owner>>>,
-    /// For each loader, the other versions that lie beside its jars.
-    versions: FxHashMap<LoaderId, Vec<Arc<Place>>>,
+    others: FxHashMap<LoaderId, Others>,
     stale: Vec<Stale>,
+}
+
+/// Where a loader's classes may still lie as they once were.
+struct Others {
+    /// Of its jars, by their names.
+    versions: Vec<Arc<Place>>,
+    in_versions: FxHashMap<Symbol, Vec<Arc<Owner>>>,
+    /// Its own places, and what lies beside them in a small folder.
+    around: Vec<Arc<Place>>,
 }
 
 /// A class with constants, as the caller's loader would give it.
@@ -61,7 +70,7 @@ impl Constants {
         }
     }
 
-    pub fn findings(&mut self, vm: &Vm, paths: &mut SearchPaths) -> Vec<Finding> {
+    pub fn findings(&mut self, vm: &Vm, paths: &mut Scanner) -> Vec<Finding> {
         for (caller, event) in std::mem::take(&mut self.loaded) {
             self.examine(vm, paths, caller, event);
         }
@@ -72,52 +81,37 @@ impl Constants {
             .collect()
     }
 
-    fn examine(&mut self, vm: &Vm, paths: &mut SearchPaths, caller: ClassId, event: Event) {
+    fn examine(&mut self, vm: &Vm, paths: &mut Scanner, caller: ClassId, event: Event) {
         let (class, file) = (&vm.classes[caller], &vm.classes[caller].file);
-        let versions =
-            self.versions.entry(class.loader).or_insert_with(|| other_versions(vm, paths, class.loader)).clone();
-        let (lone, home) = (literals::lone_classes(file), path_of(&class.source));
+        let others = self.others.entry(class.loader).or_insert_with(|| Others::of(vm, paths, class.loader));
+        let lone = literals::lone_classes(file);
         let all = file.pool.entries().filter(|(_, it)| matches!(it, Constant::Class(_))).map(|(index, _)| index);
-        for index in if versions.is_empty() { lone.clone() } else { all.collect() } {
+        for index in if others.versions.is_empty() { lone.clone() } else { all.collect() } {
             let name = symbol(&file.pool.class_name(index).unwrap_or_default());
             let is_lone = lone.contains(&index);
-            let mut copies = Vec::from_iter(
-                versions
-                    .iter()
-                    .filter(|_| !name.starts_with("java/"))
-                    .filter_map(|place| Some((place.clone(), place.class(&name)?))),
-            );
-            if !is_lone && copies.is_empty() {
+            let mut olds =
+                others.in_versions.entry(name).or_insert_with(|| Owner::copies(&others.versions, name)).clone();
+            if !is_lone && olds.is_empty() {
                 continue;
             }
             let owner =
                 self.owners.entry((class.loader, name)).or_insert_with(|| Owner::find(vm, paths, class.loader, name));
-            let Some(owner) = owner.clone().filter(|owner| owner.path != home || is_newer(&home, &name, &class.name))
-            else {
-                continue;
-            };
+            let is_apart =
+                |owner: &Arc<Owner>| owner.path != path_of(&class.source) || is_newer(&owner.path, &name, &class.name);
+            let Some(owner) = owner.clone().filter(is_apart) else { continue };
             let is_copied_from = is_lone && literals::is_unused(file, index);
-            if !is_copied_from && copies.is_empty() {
+            if !is_copied_from && olds.iter().all(|old| old.constants == owner.constants) {
                 continue;
             }
             let literals = Literals::of(file);
             let is_absent = |value| literals.find(value).is_none() && !literals.could_hide(file, value);
             let has_none = is_copied_from && owner.constants.iter().all(|(_, value)| is_absent(value));
-            if has_none {
-                copies.extend(lineage(vm, class.loader).flat_map(|loader| paths.copies(vm, loader, &name)));
-                copies.extend(copies::nearby(vm, paths, class.loader, &name));
+            if is_copied_from {
+                olds.extend(Owner::copies(&others.around, name));
             }
-            let witnessed = copies.into_iter().find_map(|(place, bytes)| {
-                let old = constants(&ClassFile::parse(bytes).ok()?);
-                let (index, value) = owner.constants.iter().enumerate().find_map(|(index, (field, new))| {
-                    let (_, old) = old.iter().find(|(other, old)| other == field && old != new)?;
-                    let is_telling =
-                        is_copied_from || !matches!(old, Literal::Number(number) if number.abs() <= COMMONPLACE);
-                    (is_telling && literals.find(old).is_some() && literals.find(new).is_none())
-                        .then(|| (index, old.clone()))
-                })?;
-                Some((Severity::Warning, Some((index, value)), Some(place.path.clone())))
-            });
+            let witnessed =
+                olds.iter().find_map(|old| Some((old, owner.change_since(old, &literals, is_copied_from)?)));
+            let witnessed = witnessed.map(|(old, value)| (Severity::Warning, Some(value), Some(old.path.clone())));
             let guessed = || {
                 is_copied_from
                     .then(|| guess(&owner, &literals, has_none))?
@@ -133,14 +127,40 @@ impl Constants {
     }
 }
 
+impl Others {
+    fn of(vm: &Vm, paths: &mut Scanner, loader: LoaderId) -> Others {
+        let mut around = paths.of_lineage(vm, loader);
+        around.extend(copies::neighbours(vm, paths, loader, FEW_NEIGHBOURS));
+        Others { versions: other_versions(vm, paths, loader), around, in_versions: FxHashMap::default() }
+    }
+}
+
 impl Owner {
-    fn find(vm: &Vm, paths: &mut SearchPaths, loader: LoaderId, name: Symbol) -> Option<Arc<Owner>> {
+    fn copies(places: &[Arc<Place>], name: Symbol) -> Vec<Arc<Owner>> {
+        let copies = places.iter().filter_map(|place| {
+            let constants = constants(&ClassFile::parse(place.class(&name)?).ok()?);
+            (!constants.is_empty()).then(|| Arc::new(Owner { name, path: place.path.clone(), constants }))
+        });
+        copies.collect()
+    }
+
+    /// A constant, by its index, of which the caller has the old value and not the new one.
+    fn change_since(&self, old: &Owner, literals: &Literals, is_copied_from: bool) -> Option<(usize, Literal)> {
+        self.constants.iter().enumerate().find_map(|(index, (field, new))| {
+            let (_, old) = old.constants.iter().find(|(other, old)| other == field && old != new)?;
+            let is_telling = is_copied_from || !matches!(old, Literal::Number(number) if number.abs() <= COMMONPLACE);
+            (is_telling && literals.find(old).is_some() && literals.find(new).is_none()).then(|| (index, old.clone()))
+        })
+    }
+
+    fn find(vm: &Vm, paths: &mut Scanner, loader: LoaderId, name: Symbol) -> Option<Arc<Owner>> {
         let (path, constants) = match vm.loaders[loader].classes.get(&name).map(|&class| &vm.classes[class]) {
             Some(class) => (path_of(&class.source), class.is_application.then(|| constants(&class.file))?),
             None => {
                 // Which copy a loader of the program's own would take cannot be told, so they must agree.
-                let copies =
-                    Vec::from_iter(lineage(vm, loader).filter_map(|it| paths.copies(vm, it, &name).into_iter().next()));
+                let copies = Vec::from_iter(
+                    lineage(vm, loader).filter_map(|it| paths.holders(vm, it, &name).into_iter().next()),
+                );
                 let (place, bytes) = copies.last().filter(|(_, last)| copies.iter().all(|(_, other)| other == last))?;
                 (place.path.clone(), constants(&ClassFile::parse(bytes.clone()).ok()?))
             }
@@ -150,12 +170,12 @@ impl Owner {
 }
 
 /// `engine-1.2.jar` beside `engine-1.3.jar`, or `1.2/engine-1.2.jar` beside `1.3/engine-1.3.jar`.
-fn other_versions(vm: &Vm, paths: &mut SearchPaths, loader: LoaderId) -> Vec<Arc<Place>> {
+fn other_versions(vm: &Vm, paths: &mut Scanner, loader: LoaderId) -> Vec<Arc<Place>> {
     fn stem(file: &str) -> Option<&str> {
         let is_version = |rest: &str| rest.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
         file.match_indices('-').find(|&(at, _)| is_version(&file[at + 1..])).map(|(at, _)| &file[..at])
     }
-    let own = Vec::from_iter(lineage(vm, loader).flat_map(|loader| paths.of(vm, loader).to_vec()));
+    let own = paths.of_lineage(vm, loader);
     let stems = own.iter().filter_map(|place| Some((&place.path, stem(place.path.rsplit('/').next()?)?)));
     let mut versions = Vec::new();
     for (path, own) in stems {

@@ -263,7 +263,8 @@ impl Vm {
     pub(in crate::vm) fn check_instantiable(&self, id: ClassId, error: &'static str) -> Flow<()> {
         let class = &self.classes[id];
         if class.flags.contains(Access::ABSTRACT) {
-            return Err(self.error(error, class.binary_name()).about(Fault::Changed(id, Drift::Abstract)));
+            let (stop, is_reflective) = (self.error(error, class.binary_name()), !error.ends_with("Error"));
+            return Err(if is_reflective { stop } else { stop.about(Fault::Changed(id, Drift::Abstract)) });
         }
         if id == self.known.class {
             let error = if error.ends_with("Error") { ILLEGAL_ACCESS } else { "java/lang/IllegalAccessException" };
