@@ -10,7 +10,7 @@ use vt100::Color;
 
 const SIZE: (u16, u16) = (124, 34);
 /// A cell's width and height, in pixels.
-const CELL: (f32, f32) = (8.4, 17.0);
+const CELL: (f32, f32) = (8.43, 16.0);
 const INK: &str = "#d0d0d0";
 const PAPER: &str = "#161616";
 
@@ -24,29 +24,30 @@ fn main() -> anyhow::Result<()> {
         let cells = Vec::from_iter((0..SIZE.0).filter_map(|column| Some((column, pty.screen().cell(row, column)?))));
         let look = |cell: &vt100::Cell| (cell.fgcolor(), cell.bgcolor(), cell.bold());
         for run in cells.chunk_by(|(_, one), (_, other)| look(one) == look(other)) {
-            let (left, top) = (|column: u16| CELL.0 * f32::from(column), CELL.1 * f32::from(row));
+            let (x, top, width) = (CELL.0 * f32::from(run[0].0), CELL.1 * f32::from(row), CELL.0 * run.len() as f32);
             let (ink, paper, is_bold) = look(run[0].1);
             if let Some(fill) = rgb(paper) {
-                let (x, width) = (left(run[0].0), left(run.len() as u16));
                 writeln!(
                     backgrounds,
                     r#"<rect x="{x:.1}" y="{top}" width="{width:.1}" height="{}" fill="{fill}"/>"#,
                     CELL.1
                 )?;
             }
-            // Each character has its own place, since fonts differ in width.
-            let visible = run.iter().filter(|(_, cell)| !cell.contents().trim().is_empty());
-            let places = Vec::from_iter(visible.clone().map(|(column, _)| format!("{:.1}", left(*column)))).join(" ");
-            let text =
-                String::from_iter(visible.map(|(_, cell)| cell.contents())).replace('&', "&amp;").replace('<', "&lt;");
+            let characters = run.iter().map(|(_, cell)| if cell.has_contents() { cell.contents() } else { " " });
+            let text = String::from_iter(characters).replace('&', "&amp;").replace('<', "&lt;");
             let (fill, weight) =
                 (rgb(ink).unwrap_or(INK.to_owned()), if is_bold { r#" font-weight="bold""# } else { "" });
-            if !text.is_empty() {
-                writeln!(texts, r#"<text x="{places}" y="{}" fill="{fill}"{weight}>{text}</text>"#, top + 13.0)?;
+            if !text.trim().is_empty() {
+                // Fonts differ in width, so each run is told its own.
+                writeln!(
+                    texts,
+                    r#"<text x="{x:.1}" y="{}" textLength="{width:.1}" fill="{fill}"{weight}>{text}</text>"#,
+                    top + 12.5
+                )?;
             }
         }
     }
-    let font = r#"font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="14""#;
+    let font = r#"font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="14" xml:space="preserve" style="white-space: pre""#;
     let picture = format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" {font}>{backgrounds}{texts}</svg>"#
     );

@@ -176,7 +176,12 @@ pub fn cosh(x: f64) -> f64 {
 }
 
 pub fn sinh(x: f64) -> f64 {
-    if x.abs() >= 22.0 { cosh(x).copysign(x) } else { libm::sinh(x) }
+    let less_one = libm::expm1(x.abs());
+    match upper(x) {
+        0x3E30_0000..0x3FF0_0000 => (0.5 * (2.0 * less_one - less_one * less_one / (less_one + 1.0))).copysign(x),
+        0x4036_0000.. => cosh(x).copysign(x),
+        _ => libm::sinh(x),
+    }
 }
 
 pub fn atan2(y: f64, x: f64) -> f64 {
