@@ -19,7 +19,22 @@ use timing::{ROUNDS, Usage};
 const SCALES: [(&str, u32); 5] =
     [("classes", 3000), ("jars", 300), ("loaders", 2000), ("threads", 1000), ("events", 50_000)];
 
+/// None of them is hit, so that `continue` goes to the end.
+const BREAKPOINTS: [&str; 10] = [
+    "load a.*",
+    "load *Absent",
+    "link b.*",
+    "init c.D",
+    "init *Absent step 8",
+    "init e.* step 11",
+    "invoke f.G.*",
+    "throw h.*",
+    "I:10",
+    "j.K:20",
+];
+
 /// What follows `java`, and the folder to run it in.
+#[derive(Clone)]
 struct Program {
     folder: PathBuf,
     words: Vec<String>,
@@ -31,18 +46,10 @@ fn main() {
     println!("JDK {}, median of {ROUNDS}", support::newest_jdk().version);
     println!("{:32}{:>10}{:>10}{:>7}{:>12}{:>10}", "", "CPU", "peer", "ratio", "peak memory", "peer");
 
-    let applications = case::all().into_iter().filter(|case| case.is_application() && case.is_installed());
-    let applications = Vec::from_iter(applications.filter(|case| is_wanted(&case.name) || case.name == "app-h2"));
-    let mut programs = Vec::from_iter(
-        applications
-            .iter()
-            .filter(|case| is_wanted(&case.name))
-            .map(|case| (case.name.clone(), Program::of_case(case))),
-    );
-    programs.extend(
-        is_wanted("app-spring-boot").then(spring_boot).flatten().map(|program| ("app-spring-boot".to_owned(), program)),
-    );
-    against_the_interpreter(programs);
+    let cases = case::all().into_iter().filter(|case| case.is_application() && case.is_installed());
+    let mut applications = Vec::from_iter(cases.map(|case| (case.name.clone(), Program::of_case(&case))));
+    applications.extend(spring_boot().map(|program| ("app-spring-boot".to_owned(), program)));
+    against_the_interpreter(applications.iter().filter(|(name, _)| is_wanted(name)).cloned().collect());
 
     let kernels = support::java_files(&folder("kernels")).into_iter().map(|(name, _)| (format!("kernel-{name}"), name));
     against_the_interpreter(
@@ -73,8 +80,20 @@ fn main() {
         });
         row(&format!("scaling-{what}, {} : {count}", 10 * count), runs);
     }
-    if let Some(h2) = applications.iter().find(|case| case.name == "app-h2").filter(|_| is_wanted("jdi")) {
-        against_a_debugger(&Program::of_case(h2), "org.h2.*");
+    for (name, program) in &applications {
+        if name == "app-h2" && is_wanted("jdi") {
+            against_a_debugger(program, "org.h2.*");
+        }
+        if ["app-h2", "app-maven", "app-spring-boot"].contains(&&**name) && is_wanted("beside-trace") {
+            let breakpoints = Vec::from_iter(BREAKPOINTS.map(|place| format!("-x=break {place}")));
+            let debug =
+                [&["debug", "--batch"], &Vec::from_iter(breakpoints.iter().map(String::as_str))[..], &["-x=continue"]]
+                    .concat();
+            let runs = [program.classwalk(&["check"]), program.classwalk(&debug), program.trace(&[])];
+            let [(_, check), (_, debug), (_, trace)] = timing::in_turn(runs, ROUNDS);
+            print(&format!("{name}: check"), check, trace);
+            print(&format!("{name}: continue"), debug, trace);
+        }
     }
 }
 
