@@ -1,4 +1,7 @@
 #!/usr/bin/env python3
+# /// script
+# requires-python = ">=3.15"
+# ///
 """Fills fuzz/corpus from the samples. It needs javac on the PATH."""
 
 import io
