@@ -29,6 +29,10 @@ pub fn units(mut bytes: &[u8]) -> impl Iterator<Item = u16> {
 
 #[inline]
 pub fn to_name(bytes: &[u8]) -> Cow<'_, str> {
+    if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8. Nearly all names are, and this test is quicker than the full one.
+        return Cow::Borrowed(unsafe { str::from_utf8_unchecked(bytes) });
+    }
     str::from_utf8(bytes).map_or_else(|_| name_from_units(units(bytes)).into(), Cow::Borrowed)
 }
 

@@ -36,7 +36,9 @@ const FIRST_OBJECT: u32 = 1 << 12;
 const CHUNK: u32 = 32 << 10;
 /// Larger objects do not skip small gaps, but go straight to a wide one.
 const LARGEST_SMALL_OBJECT: u32 = 1 << 10;
-const LEAST_BETWEEN_COLLECTIONS: u64 = 24 << 20;
+/// The least that is allocated between two collections: little in a short run, and more with each collection.
+const ALLOWANCE: Range<u64> = 10 << 20..24 << 20;
+const ALLOWANCE_STEP: u64 = 1 << 20;
 
 pub struct Heap {
     arena: Arena,
@@ -56,6 +58,7 @@ struct Space {
     /// What survived the last collection, and every chunk handed out since.
     used: u64,
     collect_at: u64,
+    allowance: u64,
     limit: u64,
 }
 
@@ -68,7 +71,8 @@ impl Heap {
             wide_gaps: Vec::new(),
             top: FIRST_OBJECT,
             used: 0,
-            collect_at: LEAST_BETWEEN_COLLECTIONS.min(limit),
+            collect_at: ALLOWANCE.start.min(limit),
+            allowance: ALLOWANCE.start,
             limit,
         };
         Ok(Heap { arena: Arena::new()?, space, pages: Pages::default() })
@@ -239,7 +243,8 @@ impl Heap {
         space.narrow_gaps.reverse();
         space.chunk = 0..0;
         space.used = live;
-        space.collect_at = (live + live.max(LEAST_BETWEEN_COLLECTIONS)).min(space.limit).max(live);
+        space.allowance = ALLOWANCE.end.min(space.allowance + ALLOWANCE_STEP);
+        space.collect_at = (live + live.max(space.allowance)).min(space.limit).max(live);
     }
 
     /// The wide gaps are left out, as they are zeroed before they are used.
