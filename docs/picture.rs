@@ -16,7 +16,11 @@ const PAPER: &str = "#161616";
 
 fn main() -> anyhow::Result<()> {
     let mut pty = pty::Pty::open(SIZE, &["--sample", "init-order"]);
-    pty.see("the main class").press(":break init Base step 8\rc").see("Breakpoint 1.").press("  ").see("level = 1");
+    pty.see("the main class")
+        .press(":break init Base step 8\rc")
+        .see("Breakpoint 1.")
+        .press("  ")
+        .see("write Main$Base");
     let (width, height) = (CELL.0 * f32::from(SIZE.0), CELL.1 * f32::from(SIZE.1));
     let mut backgrounds = format!(r#"<rect width="{width}" height="{height}" fill="{PAPER}"/>"#);
     let mut texts = String::new();
