@@ -71,6 +71,11 @@ fn main() {
             [sample.classwalk(&["debug", "--batch", "--sample", "init-order"]), peer()],
         );
     }
+    if is_wanted("15000-classes") {
+        let mut program = Program::of_source("programs", "Scaling");
+        program.words.extend(support::strings(&["classes", "15000"]));
+        against_the_interpreter(vec![("15000-classes".to_owned(), program)]);
+    }
     for (what, count) in SCALES.into_iter().filter(|(what, _)| is_wanted(&format!("scaling-{what}"))) {
         let program = Program::of_source("programs", "Scaling");
         let runs = [10 * count, count].map(|count| {
