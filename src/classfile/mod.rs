@@ -109,7 +109,9 @@ impl ClassFile {
         self.super_class = reader.index()?;
         self.interfaces = reader.list(Reader::index)?;
         for members in [&mut self.fields, &mut self.methods] {
-            for _ in 0..reader.u16()? {
+            let count = reader.u16()?;
+            members.reserve(count.into());
+            for _ in 0..count {
                 members.push(Member::read(reader)?);
             }
         }

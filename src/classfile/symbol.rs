@@ -1,6 +1,6 @@
 //! Interned names: one word each, and compared by address. They last as long as the process.
 //!
-//! A start-up interns a name for each member of each class. The `symbol` crate sizes its tables for a million names, which
+//! A start-up interns a name for each member of each class. The `ustr` crate sizes its tables for a million names, which
 //! costs a short run a tenth of its time and 12 MiB.
 
 use std::fmt;
@@ -8,6 +8,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use bumpalo::Bump;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
@@ -21,6 +22,11 @@ struct Entry {
 
 static EMPTY: Entry = Entry { text: "", hash: 0 };
 
+thread_local! {
+/// It puts an entry beside its text, which saves a look-up one miss of the cache.
+static ARENA: &'static Bump = Box::leak(Box::default());
+}
+
 fn table() -> MutexGuard<'static, HashTable<Symbol>> {
     static TABLE: Mutex<HashTable<Symbol>> = Mutex::new(HashTable::new());
     TABLE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -31,7 +37,7 @@ pub fn symbol(text: &str) -> Symbol {
         return Symbol::default();
     }
     let hash = FxBuildHasher.hash_one(text);
-    let new = || Symbol(Box::leak(Box::new(Entry { text: Box::leak(text.into()), hash })));
+    let new = || ARENA.with(|arena| Symbol(arena.alloc(Entry { text: arena.alloc_str(text), hash })));
     *table()
         .entry(hash, |known| known.0.hash == hash && known.0.text == text, |known| known.0.hash)
         .or_insert_with(new)

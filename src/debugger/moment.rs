@@ -50,7 +50,7 @@ impl Moment {
         Moment { tick: vm.tick, seq: vm.events.seq(), point }
     }
 
-    pub(super) fn of_resolution(class: ClassId, Resolution { index, seq, tick }: Resolution) -> Moment {
+    pub(super) fn of_resolution(class: ClassId, Resolution { index, seq, tick, .. }: Resolution) -> Moment {
         Moment { tick, seq, point: Point::Resolved(class, index) }
     }
 

@@ -36,7 +36,8 @@ fn overrides(vm: &Vm, user: ClassId, member: MemberId) -> bool {
 fn earlier_use(vm: &Vm, loaders: [LoaderId; 2], disputed: ClassId) -> Option<Use> {
     let descriptor = vm.classes[disputed].descriptor();
     let uses = vm.classes.iter_enumerated().filter(|(_, class)| class.is_application).flat_map(|(user, class)| {
-        let resolved = class.resolutions.iter().filter_map(move |resolution| match vm.entry(user, resolution.index) {
+        let in_order = Vec::from_iter(vm.resolutions(user)).into_iter().rev();
+        let resolved = in_order.filter_map(move |resolution| match vm.entry(user, resolution.index) {
             Entry::Field(field) => Some(MemberId::Field(field)),
             Entry::Method(method) => Some(MemberId::Method(method)),
             _ => None,

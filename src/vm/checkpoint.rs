@@ -3,7 +3,7 @@
 use super::Vm;
 use super::class::{Class, Field, Method};
 use super::event::Place;
-use super::linking::{Entry, Resolution};
+
 use super::loading::{Loader, Module};
 use super::pages::{Item, Ledger, Saved, save_fields};
 
@@ -24,8 +24,8 @@ impl Vm {
         let tick = self.tick;
         let saved = save_fields!(self, ledger, Vm {
             cloned: config threads current tick host notices end watch interned collector scheduler boot_path
-                constraints log_file agents reentries called_entries permitted_uses specializations known natives;
-            saved: classes methods fields loaders modules events heap code;
+                constraints log_file agents reentries permitted_uses specializations known natives;
+            saved: classes methods fields resolutions loaders modules events heap code;
         });
         Checkpoint { tick, saved, _charge }
     }
@@ -40,7 +40,7 @@ impl Item for Class {
     const PER_PAGE: usize = 1;
 
     fn owned_bytes(&self) -> usize {
-        self.pool.len() * size_of::<Entry>() + self.resolutions.len() * size_of::<Resolution>()
+        self.pool.bytes()
     }
 }
 
@@ -57,7 +57,7 @@ impl Item for Module {
 }
 
 impl Item for Method {
-    const PER_PAGE: usize = 32;
+    const PER_PAGE: usize = 64;
 }
 
 impl Item for Field {}

@@ -12,7 +12,7 @@ use crate::vm::Vm;
 use crate::vm::event::Site;
 use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, ModuleId, ThreadId};
 use crate::vm::interpreter::Forms;
-use crate::vm::linking::{Entry, Polymorphic, Resolution};
+use crate::vm::linking::{Entry, Polymorphic, ResolutionId, RuntimePool};
 use crate::vm::loading::Probe;
 use crate::vm::value::Ref;
 
@@ -59,10 +59,8 @@ pub struct Class {
     pub(crate) nest_host: Option<ClassId>,
     /// Why it is its own nest's host, though it names another.
     pub(crate) nest_error: Option<Symbol>,
-    /// By pool index. Empty until an entry is resolved.
-    pub(crate) pool: Vec<Entry>,
-    /// When each came to be what it is, in order.
-    pub resolutions: Vec<Resolution>,
+    pub(crate) pool: RuntimePool,
+    pub(crate) last_resolution: ResolutionId,
     pub(crate) call_sites: FxHashMap<Site, Entry>,
     pub(crate) method_types: FxHashMap<Symbol, Ref>,
     /// What a later `NoClassDefFoundError` gives as its cause.

@@ -169,8 +169,7 @@ impl Vm {
 
     /// For the event of a clue, while the VM is paused at it.
     pub fn with_stack(&self, event: Event) -> Event {
-        let sites = self.threads[event.thread].frames.iter().filter_map(|frame| self.code.site(frame));
-        Event { stack: self.events.intern_stack(sites), ..event }
+        Event { stack: self.intern_stack(event.thread), ..event }
     }
 
     pub(super) fn give_clue(&mut self, clue: impl FnOnce(&Vm) -> Clue) {

@@ -12,6 +12,7 @@ use crate::vm::Vm;
 use crate::vm::clue::Clue;
 use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, StackId, ThreadId};
 use crate::vm::init::Step;
+use crate::vm::interpreter::OpAt;
 use crate::vm::linking::{Dispatch, Entry};
 use crate::vm::pages::{Ledger, Saved, Table, save_fields};
 use crate::vm::value::Slot;
@@ -230,6 +231,8 @@ pub struct Events {
     seq: u64,
     /// Shared with clones and checkpoints, as it depends on what was watched and an id must mean the same to all.
     stacks: Arc<Mutex<Stacks>>,
+    /// For each frame of the stack interned last, where it was and the stack up to it. The next mostly starts the same way.
+    last_stack: Vec<(OpAt, Option<StackId>)>,
     places: Table<PlaceId, Place>,
 }
 
@@ -238,8 +241,6 @@ struct Stacks {
     /// Each is a frame on top of another stack.
     frames: IndexVec<StackId, (Site, Option<StackId>)>,
     ids: FxHashMap<(Site, Option<StackId>), StackId>,
-    /// The stack interned last, outermost first: the next one mostly starts the same way.
-    last: Vec<StackId>,
 }
 
 index_vec::define_index_type! { struct PlaceId = u32; MAX_INDEX = u32::MAX as usize; }
@@ -262,7 +263,7 @@ impl Events {
     }
 
     pub(super) fn save(&mut self, ledger: &Ledger) -> Saved<Events> {
-        save_fields!(self, ledger, Events { cloned: wanted pending clues seq stacks; saved: places; })
+        save_fields!(self, ledger, Events { cloned: wanted pending clues seq stacks last_stack; saved: places; })
     }
 
     pub fn places(&self, answer: Answer) -> &[Place] {
@@ -274,17 +275,11 @@ impl Events {
         self.places.extend(places.iter().copied());
         Answer { outcome, places: (start, self.places.len() as u32) }
     }
+}
 
-    pub(super) fn intern_stack(&self, outermost_first: impl Iterator<Item = Site>) -> Option<StackId> {
-        let (Stacks { frames, ids, last }, mut caller) = (&mut *self.stacks(), None);
-        for (depth, site) in outermost_first.enumerate() {
-            if last.get(depth).is_none_or(|&id| frames[id].0 != site) {
-                last.truncate(depth);
-                last.push(*ids.entry((site, caller)).or_insert_with(|| frames.push((site, caller))));
-            }
-            caller = Some(last[depth]);
-        }
-        caller
+impl Stacks {
+    fn on_top(&mut self, caller: Option<StackId>, site: Site) -> StackId {
+        *self.ids.entry((site, caller)).or_insert_with(|| self.frames.push((site, caller)))
     }
 }
 
@@ -292,6 +287,26 @@ impl Vm {
     #[inline]
     pub(crate) fn wants(&self, kinds: Kinds) -> bool {
         self.events.wanted.intersects(kinds)
+    }
+
+    pub(super) fn intern_stack(&self, thread: ThreadId) -> Option<StackId> {
+        let mut stacks = self.events.stacks();
+        let sites = self.threads[thread].frames.iter().filter_map(|frame| self.code.site(frame));
+        sites.fold(None, |caller, site| Some(stacks.on_top(caller, site)))
+    }
+
+    /// As `intern_stack` for the current thread, but only looking at the frames that have changed.
+    fn intern_current_stack(&mut self) -> Option<StackId> {
+        let (frames, mut last) = (&self.threads[self.current].frames, std::mem::take(&mut self.events.last_stack));
+        last.truncate(last.iter().zip(frames).take_while(|((op, _), frame)| *op == frame.place()).count());
+        let (mut stacks, mut stack) = (self.events.stacks(), last.last().and_then(|&(_, stack)| stack));
+        for frame in &frames[last.len()..] {
+            stack = self.code.site(frame).map(|site| stacks.on_top(stack, site)).or(stack);
+            last.push((frame.place(), stack));
+        }
+        drop(stacks);
+        self.events.last_stack = last;
+        stack
     }
 
     pub(crate) fn emit(&mut self, class: ClassId, detail: Detail, cause: Cause) {
@@ -312,11 +327,8 @@ impl Vm {
         if !self.wants(kind) {
             return;
         }
-        let frames = &self.threads[self.current].frames;
-        let sites = frames.iter().filter_map(|frame| self.code.site(frame));
-        let stack =
-            (Kinds::LIFE_CYCLE | Kinds::THROW).contains(kind).then(|| self.events.intern_stack(sites)).flatten();
-        let (seq, tick, thread, depth) = (self.events.seq, self.tick, self.current, frames.len() as u32);
+        let stack = (Kinds::LIFE_CYCLE | Kinds::THROW).contains(kind).then(|| self.intern_current_stack()).flatten();
+        let (seq, tick, thread, depth) = (self.events.seq, self.tick, self.current, self.thread().depth());
         self.events.pending.push(Event { seq, tick, thread, name, class, loader, detail, cause, depth, stack });
     }
 }

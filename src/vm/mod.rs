@@ -42,6 +42,7 @@ use self::heap::{Collector, Heap, Interned};
 use self::host::{Console, Host};
 use self::ids::{ClassId, FieldId, LoaderId, MethodId, ModuleId, ThreadId};
 use self::interpreter::CodeStore;
+use self::linking::{Resolution, ResolutionId};
 use self::loading::{Agents, BootPath, Constraints, Loader, Module};
 pub use self::natives::has_native;
 pub use self::pages::{Ledger, Table};
@@ -73,6 +74,7 @@ pub struct Vm {
     interned: Interned,
     collector: Collector,
     code: CodeStore,
+    resolutions: Table<ResolutionId, Resolution>,
     scheduler: Scheduler,
     boot_path: BootPath,
     constraints: Constraints,
@@ -80,8 +82,6 @@ pub struct Vm {
     agents: Agents,
     /// The places from which step 3 has been reported for a class.
     reentries: FxHashSet<(Site, ClassId)>,
-    /// The entries of pools through which a virtual call has succeeded.
-    called_entries: FxHashSet<(ClassId, [u8; 2])>,
     /// The classes that the security manager has let a loader's protection domain use.
     permitted_uses: FxHashSet<(LoaderId, value::Ref, ClassId)>,
     /// The methods made for each descriptor with which a signature-polymorphic one is called.
@@ -119,13 +119,14 @@ impl Vm {
             interned: Interned::default(),
             collector: Collector::default(),
             code: CodeStore::new(),
+            resolutions: Table::default(),
             scheduler: Scheduler::new(config.seed),
             boot_path: BootPath::open(&config)?,
             constraints: Constraints::default(),
             log_file: None,
             agents: Agents::default(),
             reentries: FxHashSet::default(),
-            called_entries: FxHashSet::default(),
+
             permitted_uses: FxHashSet::default(),
             specializations: FxHashMap::default(),
             known: jdk::Known::default(),

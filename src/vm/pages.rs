@@ -109,6 +109,18 @@ macro_rules! save_fields {
 }
 pub(super) use save_fields;
 
+/// A large vector that doubles is copied again and again, and each copy that it leaves behind counts as memory in use.
+/// Address space that is never touched does not.
+#[inline]
+pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
+    const LARGE: usize = 512 << 10;
+    const AMPLE: usize = 64 << 20;
+    let wanted = items.len() + more;
+    if wanted > items.capacity() && wanted * size_of::<T>() > LARGE {
+        items.reserve(wanted.max(AMPLE / size_of::<T>()) - items.len());
+    }
+}
+
 /// An arena that knows which of its pages have been written since it was last saved or restored.
 #[derive(Clone)]
 pub struct Table<I: Idx, T> {
@@ -120,11 +132,14 @@ pub struct Table<I: Idx, T> {
 impl<I: Idx, T: Item> Table<I, T> {
     pub fn push(&mut self, item: T) -> I {
         self.touch(self.items.len());
+        make_room(&mut self.items.raw, 1);
         self.items.push(item)
     }
 
-    pub fn extend(&mut self, items: impl IntoIterator<Item = T>) {
+    pub fn extend(&mut self, items: impl IntoIterator<Item = T, IntoIter: ExactSizeIterator>) {
+        let items = items.into_iter();
         self.touch(self.items.len());
+        make_room(&mut self.items.raw, items.len());
         self.items.extend(items);
     }
 
@@ -145,6 +160,7 @@ impl<I: Idx, T: Item> Table<I, T> {
             let (pages, _) = &shared;
             let (items, clean) = (&mut table.items.raw, &mut table.clean.0);
             items.truncate(length);
+            make_room(items, length - items.len());
             clean.resize(pages.0.len(), None);
             for (index, (own, page)) in clean.iter_mut().zip(pages.0.iter().flatten()).enumerate() {
                 if !own.as_ref().is_some_and(|own| Arc::ptr_eq(own, page)) {

@@ -77,8 +77,8 @@ impl Session {
                 .and(if entry == Entry::Unresolved { Tone::Faint } else { Tone::Plain }, brief)
                 .and(tone, format!("  {outcome}"));
             let row = target.into_iter().map(Link::Class).fold(row, Row::to);
-            match vm.classes[class].resolutions.iter().rfind(|it| it.index == index) {
-                Some(&when) => row
+            match vm.resolutions(class).find(|it| it.index == index) {
+                Some(when) => row
                     .and(Tone::Faint, format!("  after event {}", when.seq))
                     .happening(Moment::of_resolution(class, when), None),
                 None => row,

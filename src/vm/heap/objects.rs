@@ -1,6 +1,7 @@
 //! Making objects, and reaching their fields by name.
 
 use super::{ELEMENTS, LENGTH, SoftReferences, Stored, array_size};
+
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::class::{Field, Shape};
@@ -145,7 +146,7 @@ impl Vm {
     /// Searches from `Object` down, so that a program's subclass cannot hide a field of the JDK's.
     pub(crate) fn field_named(&self, class: ClassId, name: &str) -> Option<&Field> {
         let declared = |&ancestor: &ClassId| self.classes[ancestor].fields().map(|field| &self.fields[field]);
-        self.classes[class].ancestors.iter().flat_map(declared).find(|field| field.name == name && !field.is_static())
+        self.classes[class].ancestors.iter().flat_map(declared).find(|field| !field.is_static() && field.name == name)
     }
 
     /// Zero if the object is null, or if this JDK has no such field.

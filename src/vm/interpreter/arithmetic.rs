@@ -137,6 +137,7 @@ pub enum Branch {
 }
 
 /// Compares slot `b` with slot or constant `x`, as ints, references or longs.
+#[inline(always)]
 pub fn branch(kind: Kind, condition: Condition, right: Right, branch: Branch) -> Handler {
     fn with_test(branch: Branch, test: impl Fn(&Cpu) -> bool + Copy) -> Handler {
         let repeat = identity(
@@ -163,6 +164,7 @@ pub fn branch(kind: Kind, condition: Condition, right: Right, branch: Branch) ->
             Right::Constant => with_test(branch, move |cpu| holds(&cpu.get(cpu.op().b), &(cpu.op().x as i32).into())),
         }
     }
+    #[inline(always)]
     fn of<T: From<Slot> + From<i32> + Ord>(condition: Condition, right: Right, branch: Branch) -> Handler {
         match condition {
             Condition::Eq => with_operands(right, branch, T::eq),

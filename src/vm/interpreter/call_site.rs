@@ -55,7 +55,7 @@ impl Vm {
 
         // A frame that has only now come to the step form has left its cache in the fast one.
         let position = self.code.position(frames[index].op);
-        let fast = self.methods[method].forms.fast.iter().flat_map(|form| form.ops());
+        let fast = self.fast_form(method).ops();
         let ops = [frames[index].op].into_iter().chain(fast.filter(|&op| self.code.position(op) == position));
         let mut caches = ops.map(|op| self.code.ops[op.index()]).filter(|op| op.y != handlers::NO_CLASS && op.x != 0);
         let cached = caches

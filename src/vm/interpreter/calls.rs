@@ -175,13 +175,13 @@ impl Vm {
         match self.find_catch(exception) {
             Ok(None) => self.leave(Err(Thrown(exception))),
             Ok(Some(catch)) => {
-                let form = self.form_of(&self.top()).clone();
+                let form = *self.form_of(&self.top());
                 self.set_slot(form.stack, exception);
                 self.thread_mut().outcome = Ok(Slot::VOID);
                 let top = self.top_mut();
                 top.flags -= FrameFlags::UNWINDING;
                 top.flags.set_failed_handler(None);
-                top.op = form.header.plus(catch.target);
+                top.op = form.header.plus(catch.target as usize);
                 let handler = Site { method: top.method, offset: catch.handler };
                 self.give_clue(|_| Clue::Caught { handler, exception });
                 if self.wants(Kinds::CATCH) {
@@ -205,15 +205,17 @@ impl Vm {
     /// The error is a handler's offset, and what its catch type waits for.
     fn find_catch(&mut self, exception: Ref) -> Result<Option<Catch>, (u16, Stop)> {
         let top = self.top();
-        let (position, form) = (self.code.position(top.op), self.form_of(&top));
-        if form.catches.is_empty() || position.role != Role::Instruction {
+        let (position, (first, end)) = (self.code.position(top.op), self.form_of(&top).catches);
+        if first == end || position.role != Role::Instruction {
             return Ok(None);
         }
-        let (form, class, failed) = (form.clone(), self.methods[top.method].class, top.flags.failed_handler());
-        let covers = |catch: &&Catch| {
-            catch.copy == position.at.copy && (catch.start..catch.end).contains(&failed.unwrap_or(position.at.offset))
-        };
-        for &catch in form.catches.iter().filter(covers).filter(|catch| Some(catch.handler) != failed) {
+        let (class, failed) = (self.methods[top.method].class, top.flags.failed_handler());
+        for index in first..end {
+            let catch = self.code.catches.raw[index as usize];
+            let covers = (catch.start..catch.end).contains(&failed.unwrap_or(position.at.offset));
+            if catch.copy != position.at.copy || !covers || Some(catch.handler) == failed {
+                continue;
+            }
             let catch_type = (catch.catch_type.0 != 0).then(|| self.resolve_class(class, catch.catch_type)).transpose();
             let catch_type = catch_type.map_err(|stop| (catch.handler, stop))?;
             if catch_type.is_none_or(|catch_type| self.is_instance(exception, catch_type)) {

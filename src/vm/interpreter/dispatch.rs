@@ -50,7 +50,7 @@ pub struct Core<'a> {
     /// The last frame that there is room for.
     last: *mut Frame,
     #[cfg(debug_assertions)]
-    next: Option<(*mut Op, *mut Slot)>,
+    next: Option<(Handler, *mut Op, *mut Slot)>,
     leaf: Leaf<'a>,
 }
 
@@ -61,6 +61,11 @@ pub struct Cpu<'a, 'b> {
     pub memory: Memory<'a>,
     core: &'b mut Core<'a>,
 }
+
+/// How a handler goes on to the next operation.
+pub trait Then: Fn(Cpu) + Copy {}
+
+impl<F: Fn(Cpu) + Copy> Then for F {}
 
 /// A handler for a closure that captures no data.
 pub fn handler<F: Fn(Cpu) + Copy>(_: F) -> Handler {
@@ -109,16 +114,28 @@ impl<'a> Cpu<'a, '_> {
 
     #[inline(always)]
     fn go(self, ip: *mut Op, fp: *mut Slot) {
+        self.go_with(unsafe { (*ip).handler }, ip, fp);
+    }
+
+    #[inline(always)]
+    fn go_with(self, handler: Handler, ip: *mut Op, fp: *mut Slot) {
         #[cfg(debug_assertions)]
-        let () = self.core.next = Some((ip, fp));
+        let () = self.core.next = Some((handler, ip, fp));
         #[cfg(not(debug_assertions))]
-        let () = unsafe { ((*ip).handler)(ip, fp, self.memory, self.core) };
+        let () = unsafe { handler(ip, fp, self.memory, self.core) };
     }
 
     #[inline(always)]
     pub fn next(self) {
         let (ip, fp) = (unsafe { self.ip.add(1) }, self.fp);
         self.go(ip, fp);
+    }
+
+    /// As `next`, where that operation's handler is known.
+    #[inline(always)]
+    pub fn next_with(self, handler: Handler) {
+        let (ip, fp) = (unsafe { self.ip.add(1) }, self.fp);
+        self.go_with(handler, ip, fp);
     }
 
     /// Puts the result in slot `a`, and goes on.
@@ -246,8 +263,8 @@ impl Vm {
             let ip = ops.add(op.index());
             ((*ip).handler)(ip, slots.add(base as usize), memory, &mut core);
             #[cfg(debug_assertions)]
-            while let Some((ip, fp)) = core.next.take() {
-                ((*ip).handler)(ip, fp, memory, &mut core);
+            while let Some((handler, ip, fp)) = core.next.take() {
+                handler(ip, fp, memory, &mut core);
             }
             self.tick += budget - core.budget;
             thread.frames.set_len(core.top.offset_from_unsigned(frames) + 1);

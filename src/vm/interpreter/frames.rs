@@ -135,7 +135,7 @@ impl Vm {
     /// So that the top frame stops right after its instruction, and not after the loads that are folded into the next.
     /// True if it has been moved. That takes time in proportion to the method's length, so a huge one stays.
     pub(super) fn leave_fast_form(&mut self) -> bool {
-        const LONGEST: usize = 2000;
+        const LONGEST: u32 = 2000;
         let (before, form) = (self.top().op, self.form_of(&self.top()));
         if form.mode == Mode::Fast && form.length <= LONGEST {
             self.move_to_step_form(self.current, self.thread().frames.len() - 1);
@@ -179,8 +179,7 @@ impl Vm {
             position.at == self.code.position(mark).at
                 && !matches!(position.role, Role::Entry | Role::Intrinsic | Role::Lock)
         };
-        let fast = self.methods[site.method].forms.fast.as_ref();
-        if let Some(op) = fast.and_then(|form| form.ops().find(|&op| is_start(self.code.position(op)))) {
+        if let Some(op) = self.fast_form(site.method).ops().find(|&op| is_start(self.code.position(op))) {
             self.top_mut().op = op;
             self.settle();
         }

@@ -109,6 +109,8 @@ impl<'a> Graph<'a> {
             Operation::If(.., target) | Operation::IfCompare(.., target) => {
                 self.reach(self.within(at.copy, target)?, after, true, work)?
             }
+            Operation::Goto(target) => self.reach(self.within(at.copy, target)?, after, true, work)?,
+            Operation::Return(_) | Operation::Throw => {}
             _ if operation.falls_through() => {}
             _ => self
                 .targets(at, &operation)

@@ -1,7 +1,7 @@
 //! Handlers for moves, the heap, monitors and calls.
 
 use super::Guarded;
-use super::dispatch::{Cpu, Handler, Leaf, handler};
+use super::dispatch::{Cpu, Handler, Leaf, Then, handler};
 use super::op::{Op, OpAt};
 use crate::classfile::descriptor::Kind;
 use crate::vm::class::is_subtype;
@@ -14,6 +14,12 @@ use crate::vm::value::{Ref, Slot, with_stored_type};
 /// What an inline cache holds before its first use.
 pub const NO_CLASS: u32 = u32::MAX;
 
+/// The usual way for a handler to go on. `pairs` has the others.
+#[inline(always)]
+pub fn next(cpu: Cpu) {
+    cpu.next();
+}
+
 pub fn slow() -> Handler {
     handler(|cpu| cpu.slow())
 }
@@ -22,24 +28,24 @@ pub fn nothing() -> Handler {
     handler(|cpu| cpu.next())
 }
 
-pub fn constant() -> Handler {
-    handler(|cpu| {
-        let value = cpu.op().constant();
-        cpu.result(value);
+pub fn constant(then: impl Then) -> Handler {
+    handler(move |cpu| {
+        cpu.set(cpu.op().a, cpu.op().constant());
+        then(cpu);
     })
 }
 
-pub fn moves(count: u8) -> Handler {
-    fn of<const COUNT: u8>() -> Handler {
-        handler(|cpu| {
+pub fn moves(count: u8, then: impl Then) -> Handler {
+    fn of<const COUNT: u8>(then: impl Then) -> Handler {
+        handler(move |cpu| {
             for index in 0..COUNT {
                 let (target, source) = cpu.op().pair(index);
                 cpu.set(target, cpu.get::<Slot>(source));
             }
-            cpu.next();
+            then(cpu);
         })
     }
-    [of::<1>, of::<2>, of::<3>, of::<4>][usize::from(count) - 1]()
+    [of::<1>(then), of::<2>(then), of::<3>(then), of::<4>(then)][usize::from(count) - 1]
 }
 
 /// From slot `a` come `x` slots that stay below a copy of the `y` above them.
@@ -64,24 +70,26 @@ fn with_object(body: impl Fn(Cpu, Ref) + Copy) -> Handler {
     })
 }
 
-pub fn get_field(kind: Kind) -> Handler {
-    with_stored_type!(kind, T => with_object(|cpu, object| {
-        let value: T = cpu.memory.read(object.at(cpu.op().x));
-        cpu.result(value);
+#[inline(always)]
+pub fn get_field(kind: Kind, then: impl Then) -> Handler {
+    with_stored_type!(kind, T => with_object(move |cpu, object| {
+        cpu.set(cpu.op().a, cpu.memory.read::<T>(object.at(cpu.op().x)));
+        then(cpu);
     }))
 }
 
-pub fn put_field(kind: Kind) -> Handler {
-    with_stored_type!(kind, T => with_object(|cpu, object| {
+#[inline(always)]
+pub fn put_field(kind: Kind, then: impl Then) -> Handler {
+    with_stored_type!(kind, T => with_object(move |cpu, object| {
         cpu.memory.write::<T>(object.at(cpu.op().x), cpu.get(cpu.op().a));
-        cpu.next();
+        then(cpu);
     }))
 }
 
-pub fn get_static(kind: Kind) -> Handler {
-    with_stored_type!(kind, T => handler(|cpu| {
-        let value: T = cpu.memory.read(cpu.op().x);
-        cpu.result(value);
+pub fn get_static(kind: Kind, then: impl Then) -> Handler {
+    with_stored_type!(kind, T => handler(move |cpu| {
+        cpu.set(cpu.op().a, cpu.memory.read::<T>(cpu.op().x));
+        then(cpu);
     }))
 }
 
@@ -153,6 +161,7 @@ fn is_a(leaf: &Leaf, class: u32, target: u32) -> bool {
     is_subtype(leaf.classes, ClassId::from_raw_unchecked(class), ClassId::from_raw_unchecked(target))
 }
 
+#[inline(always)]
 pub fn array_length() -> Handler {
     with_object(|cpu, array| {
         let length: u32 = cpu.memory.read(array.at(LENGTH));
@@ -227,6 +236,7 @@ pub fn monitor_exit() -> Handler {
 }
 
 /// Of the value in slot `b`.
+#[inline(always)]
 pub fn leave(kind: Kind) -> Handler {
     fn narrowed<T: From<Slot> + Into<Slot>>() -> Handler {
         handler(|cpu| {
@@ -243,6 +253,7 @@ pub fn leave(kind: Kind) -> Handler {
 }
 
 /// Of the method whose header is at `x`.
+#[inline(always)]
 pub fn call(has_receiver: bool) -> Handler {
     #[inline(always)]
     fn direct(cpu: Cpu) {
@@ -275,6 +286,7 @@ pub fn call_with_appendix() -> Handler {
 
 /// `x` is the header for receivers of class `y`. Others look in slot `b` of their vtable, or of their itable's row for
 /// the interface `z`.
+#[inline(always)]
 pub fn call_virtual(through_interface: bool) -> Handler {
     if through_interface {
         cached_call(|leaf, op, class| {

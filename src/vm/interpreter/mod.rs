@@ -16,6 +16,7 @@ pub(super) mod graph;
 mod handlers;
 pub(super) mod intrinsics;
 mod op;
+mod pairs;
 mod slow;
 mod translate;
 mod watchpoints;
@@ -28,8 +29,8 @@ use rustc_hash::FxHashMap;
 pub use self::call_site::CallSite;
 pub(super) use self::frames::Layout;
 use self::graph::At;
-pub(super) use self::op::{Frame, FrameFlags};
-use self::op::{Op, OpAt};
+use self::op::Op;
+pub(super) use self::op::{Frame, FrameFlags, OpAt};
 use self::translate::Translation;
 use crate::classfile::{PoolIndex, Span};
 use crate::vm::Vm;
@@ -38,7 +39,7 @@ use crate::vm::ids::{ClassId, MethodId};
 use crate::vm::jdk::HIDDEN_ANNOTATIONS;
 use crate::vm::linking::Dispatch;
 use crate::vm::natives::Binding;
-use crate::vm::pages::{Item, Ledger, Pages, Saved, Table, save_fields};
+use crate::vm::pages::{Item, Ledger, Pages, Saved, Table, make_room, save_fields};
 
 /// The operations of all methods.
 #[derive(Clone)]
@@ -46,6 +47,8 @@ pub struct CodeStore {
     ops: Ops,
     /// One for each operation.
     positions: Table<OpIndex, Position>,
+    forms: Table<FormId, Form>,
+    catches: Table<CatchId, Catch>,
     /// Each switch's keys in order, with the distances to their targets.
     cases: Vec<(i32, i32)>,
     guarded: Vec<Guarded>,
@@ -63,19 +66,30 @@ struct Ops {
 
 index_vec::define_index_type! { struct OpIndex = u32; MAX_INDEX = u32::MAX as usize; }
 
+index_vec::define_index_type! { struct CatchId = u32; MAX_INDEX = u32::MAX as usize; }
+index_vec::define_index_type! {
+    /// The first stands for a form that has not been made, and has no operations.
+    struct FormId = u32; MAX_INDEX = u32::MAX as usize; DEFAULT = FormId::from_raw(0);
+}
+
 impl Item for Op {
     const PER_PAGE: usize = 128;
 }
 
 impl Item for Position {}
 
+impl Item for Form {}
+
+impl Item for Catch {}
+
 impl Ops {
     fn save(&mut self, ledger: &Ledger) -> Saved<Ops> {
         self.pages.catch_up(&self.all, |_| false, ledger);
-        let shared = self.pages.share(ledger);
+        let (length, shared) = (self.all.len(), self.pages.share(ledger));
         Box::new(move |ops| {
             let (pages, _) = &shared;
             ops.all.clear();
+            make_room(&mut ops.all, length);
             pages.iter().for_each(|(_, page)| ops.all.extend_from_slice(page));
             ops.pages.clone_from(pages);
         })
@@ -133,30 +147,33 @@ enum Role {
 }
 
 /// What has been made of a method's code.
-#[derive(Default, Clone)]
+#[derive(Default, Clone, Copy)]
 pub struct Forms {
     /// The fast form's header, or the one that always traps.
     entry: OpAt,
-    bytecode: Span,
-    fast: Option<Arc<Form>>,
-    step: Option<Arc<Form>>,
+    fast: FormId,
+    step: FormId,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 enum Mode {
+    #[default]
     Fast,
     Step,
 }
 
+#[derive(Default, Clone, Copy)]
 struct Form {
     mode: Mode,
     header: OpAt,
-    length: usize,
+    length: u32,
     /// In slots.
     frame_size: u32,
     /// The slot of the operand stack's bottom. A synchronized method's monitor is in the one before.
     stack: u16,
-    catches: Vec<Catch>,
+    /// Where its rows start and end in `CodeStore::catches`.
+    catches: (u32, u32),
+    bytecode: Span,
 }
 
 /// A row of the exception table, for one copy of the code.
@@ -168,7 +185,7 @@ struct Catch {
     handler: u16,
     catch_type: PoolIndex,
     /// Counted from the header.
-    target: usize,
+    target: u32,
 }
 
 impl CodeStore {
@@ -176,6 +193,8 @@ impl CodeStore {
         CodeStore {
             ops: Ops { all: vec![Op::trap()], pages: Pages::default() },
             positions: index_vec::index_vec![Position { at: At::START, role: Role::Entry }].into(),
+            forms: index_vec::index_vec![Form::default()].into(),
+            catches: Table::default(),
             cases: Vec::new(),
             guarded: Vec::new(),
             guarded_indices: FxHashMap::default(),
@@ -185,13 +204,18 @@ impl CodeStore {
     }
 
     pub(super) fn save(&mut self, ledger: &Ledger) -> Saved<CodeStore> {
-        save_fields!(self, ledger, CodeStore { cloned: cases guarded guarded_indices natives layouts; saved: ops positions; })
+        save_fields!(self, ledger, CodeStore { cloned: cases guarded guarded_indices natives layouts; saved: ops positions forms catches; })
     }
 
     /// `None` for a procedure's frame.
     #[inline]
     pub fn site(&self, frame: &Frame) -> Option<Site> {
         (!frame.is_procedure()).then(|| Site { method: frame.method, offset: self.position(frame.op).at.offset })
+    }
+
+    /// The fast form and the step form.
+    fn both_forms(&self, forms: Forms) -> [&Form; 2] {
+        [&self.forms[forms.fast], &self.forms[forms.step]]
     }
 
     #[inline]
@@ -203,49 +227,59 @@ impl CodeStore {
 impl Form {
     fn ops(&self) -> impl Iterator<Item = OpAt> + use<> {
         let header = self.header;
-        (0..self.length).map(move |count| header.plus(count))
+        (0..self.length as usize).map(move |count| header.plus(count))
     }
 
     fn holds(&self, op: OpAt) -> bool {
-        (self.header.index()..self.header.index() + self.length).contains(&op.index())
+        (self.header.index()..self.header.index() + self.length as usize).contains(&op.index())
     }
 }
 
 impl Vm {
     /// Translates the method if need be.
-    fn form(&mut self, method: MethodId, mode: Mode) -> Arc<Form> {
-        let forms = &self.methods[method].forms;
-        if let Some(form) = if mode == Mode::Fast { &forms.fast } else { &forms.step } {
-            return form.clone();
-        }
+    fn form(&mut self, method: MethodId, mode: Mode) -> Form {
+        let forms = self.methods[method].forms;
+        let id = if mode == Mode::Fast { forms.fast } else { forms.step };
+        if id == FormId::default() { self.make_form(method, mode) } else { self.code.forms[id] }
+    }
+
+    fn make_form(&mut self, method: MethodId, mode: Mode) -> Form {
         let Translation { ops, positions, cases, catches, frame_size, stack, bytecode, .. } =
             self.translate(method, mode, None);
-        let header = OpAt::new(self.code.ops.len());
-        let form = Arc::new(Form { mode, header, length: ops.len(), frame_size, stack, catches });
-        self.code.ops.extend(ops);
-        self.code.positions.extend(positions);
-        self.code.cases.extend(cases);
-        let forms = &mut self.methods[method].forms;
+        let code = &mut self.code;
+        let (header, first_catch) = (OpAt::new(code.ops.len()), code.catches.len() as u32);
+        make_room(&mut code.ops, ops.len());
+        code.ops.extend_from_slice(&ops);
+        code.positions.extend(positions);
+        code.cases.extend(cases);
+        code.catches.extend(catches);
+        let catches = (first_catch, code.catches.len() as u32);
+        let form = Form { mode, header, length: ops.len() as u32, frame_size, stack, catches, bytecode };
+        let (id, forms) = (code.forms.push(form), &mut self.methods[method].forms);
         if mode == Mode::Fast {
-            (forms.entry, forms.bytecode, forms.fast) = (header, bytecode, Some(form.clone()));
+            (forms.entry, forms.fast) = (header, id);
             self.methods[method].is_hidden = self.has_vm_annotation(method, &HIDDEN_ANNOTATIONS);
             self.set_trap(method);
         } else {
-            forms.step = Some(form.clone());
+            forms.step = id;
         }
         form
     }
 
+    fn fast_form(&self, method: MethodId) -> &Form {
+        &self.code.forms[self.methods[method].forms.fast]
+    }
+
     /// The form that a Java frame is in.
-    fn form_of(&self, frame: &Frame) -> &Arc<Form> {
-        let Forms { fast, step, .. } = &self.methods[frame.method].forms;
-        fast.iter().chain(step).find(|form| form.holds(frame.op)).expect("a frame is in one of its method's forms")
+    fn form_of(&self, frame: &Frame) -> &Form {
+        let [fast, step] = self.code.both_forms(self.methods[frame.method].forms);
+        if fast.holds(frame.op) { fast } else { step }
     }
 
     fn set_trap(&mut self, method: MethodId) {
-        if let Some(form) = &self.methods[method].forms.fast {
-            let size = if self.is_trapped(method) { None } else { Some(form.frame_size) };
-            self.code.ops[form.header.index()] = Op::header(method, size);
+        let Form { header, length, frame_size, .. } = *self.fast_form(method);
+        if length != 0 {
+            self.code.ops[header.index()] = Op::header(method, (!self.is_trapped(method)).then_some(frame_size));
         }
     }
 
@@ -259,6 +293,6 @@ impl Vm {
 
     /// Empty until the method has been called.
     pub(super) fn bytecode(&self, method: MethodId) -> &[u8] {
-        self.owner(method).file.slice(self.methods[method].forms.bytecode)
+        self.owner(method).file.slice(self.fast_form(method).bytecode)
     }
 }

@@ -49,8 +49,11 @@ bitflags::bitflags! {
         const UNWINDING = 1 << 3;
         /// Of a procedure: its result is that of the operation below.
         const GIVES_RESULT = 1 << 4;
-/// A catch type could not be resolved, and its error counts as thrown at that handler, whose offset is in the upper half.
-const AT_HANDLER = 1 << 5; } }
+        /// A catch type could not be resolved, and its error counts as thrown at that handler, whose offset is in the
+        /// upper half.
+        const AT_HANDLER = 1 << 5;
+    }
+}
 
 impl FrameFlags {
     pub(super) fn failed_handler(self) -> Option<u16> {
@@ -146,6 +149,12 @@ pub fn distance(from: usize, to: usize) -> i32 {
 impl Frame {
     pub fn of_procedure(base: u32, flags: FrameFlags) -> Frame {
         Frame { method: NO_METHOD, flags, base, op: OpAt(0) }
+    }
+
+    /// Tells its method and instruction at once. All procedures have the same.
+    #[inline]
+    pub fn place(&self) -> OpAt {
+        self.op
     }
 
     #[inline]

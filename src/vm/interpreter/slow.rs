@@ -1,9 +1,8 @@
 //! What the fast path leaves undone: resolving and rewriting an operation, raising its exception, calling a native.
 
-use super::dispatch::Handler;
-use super::handlers::{self, NO_CLASS};
+use super::handlers::{self, NO_CLASS, next};
 use super::op::Op;
-use super::{Guarded, Mode, Role, intrinsics};
+use super::{Guarded, Mode, Role, intrinsics, pairs};
 use crate::classfile::PoolIndex;
 use crate::classfile::descriptor::Kind;
 use crate::classfile::instruction::{Instruction, InvokeKind, Operation};
@@ -70,6 +69,7 @@ impl Vm {
     fn rewrite(&mut self, op: Op) {
         let index = self.top().op.index();
         self.code.ops[index] = op;
+        pairs::join(&mut self.code.ops, index);
     }
 
     /// Stops if the thread's turn is over. Every path to a tick asks this first, so all agree on where a turn ends.
@@ -86,10 +86,10 @@ impl Vm {
         match instruction.map_or(O::Nop, |instruction| instruction.operation) {
             O::Ldc(index) | O::Ldc2(index) => {
                 let value = self.resolve_constant(class, index)?;
-                self.rewrite(Op { handler: handlers::constant(), ..op }.with_constant(value));
+                self.rewrite(Op { handler: handlers::constant(next), ..op }.with_constant(value));
             }
-            O::GetField(index) => self.link_field(site, index, op, FieldUse::Get, handlers::get_field)?,
-            O::PutField(index) => self.link_field(site, index, op, FieldUse::Put, handlers::put_field)?,
+            O::GetField(index) => self.link_field(site, index, op, FieldUse::Get)?,
+            O::PutField(index) => self.link_field(site, index, op, FieldUse::Put)?,
             O::GetStatic(index) => self.access_static(site, index, op, FieldUse::GetStatic)?,
             O::PutStatic(index) => self.access_static(site, index, op, FieldUse::PutStatic)?,
             O::Invoke(kind, index) => self.invoke(site, kind, index, op)?,
@@ -162,19 +162,13 @@ impl Vm {
             .about(Fault::WrongType { actual, wanted })
     }
 
-    fn link_field(
-        &mut self,
-        site: Site,
-        index: PoolIndex,
-        op: Op,
-        usage: FieldUse,
-        handler: fn(Kind) -> Handler,
-    ) -> Flow<()> {
+    fn link_field(&mut self, site: Site, index: PoolIndex, op: Op, usage: FieldUse) -> Flow<()> {
         let field = self.resolve_field_for(site.method, index, usage)?;
         self.constrain_field(self.methods[site.method].class, field)?;
         self.slot::<Ref>(op.b).non_null().ok_or_else(|| self.null_pointer())?;
         let field = self.fields[field];
-        self.rewrite(Op { handler: handler(field.kind), x: field.offset, ..op });
+        let access = if usage == FieldUse::Get { handlers::get_field } else { handlers::put_field };
+        self.rewrite(Op { handler: access(field.kind, next), x: field.offset, ..op });
         Ok(())
     }
 
@@ -186,7 +180,8 @@ impl Vm {
         self.constrain_field(self.methods[site.method].class, id)?;
         let (address, is_read) = (self.static_address(&field), usage == FieldUse::GetStatic);
         if self.classes[field.class].state == State::Initialized && !self.watch.fields.contains(&id) {
-            let handler = if is_read { handlers::get_static(field.kind) } else { handlers::put_static(field.kind) };
+            let handler =
+                if is_read { handlers::get_static(field.kind, next) } else { handlers::put_static(field.kind) };
             self.rewrite(Op { handler, x: address, ..op });
         } else if self.reports_access(id, if is_read { Kinds::READ } else { Kinds::WRITE }) && self.leave_fast_form() {
         } else if is_read {

@@ -122,10 +122,13 @@ impl Translator {
             self.emit(Role::Intrinsic, Op { b: stack, ..Op::new(handlers::leave(self.result)) });
         }
         if self.is_synchronized {
-            let mirror = Op::new(handlers::constant()).with_constant(class.mirror.into());
+            let mirror = Op::new(handlers::constant(handlers::next)).with_constant(class.mirror.into());
             self.emit(
                 Role::Entry,
-                Op { a: stack - 1, ..if method.is_static() { mirror } else { Op::new(handlers::moves(1)) } },
+                Op {
+                    a: stack - 1,
+                    ..if method.is_static() { mirror } else { Op::new(handlers::moves(1, handlers::next)) }
+                },
             );
             self.emit(Role::Lock, Op { b: stack - 1, ..Op::new(handlers::monitor_enter()) });
         }
@@ -252,7 +255,7 @@ impl Translator {
             }
             O::Swap => {
                 self.flush_from(first);
-                let (lower, mut op) = (self.slot(first), with(handlers::moves(3)));
+                let (lower, mut op) = (self.slot(first), with(handlers::moves(3, handlers::next)));
                 (0..)
                     .zip([(2, 1), (1, 0), (0, 2)])
                     .for_each(|(index, (to, from))| op.set_pair(index, lower + to, lower + from));
@@ -440,13 +443,16 @@ impl Translator {
             (Source::Slot(source), Some((Position { role: Role::Moves(count), .. }, op))) if *count < MOST_MOVES => {
                 op.set_pair(*count, target, source);
                 *count += 1;
-                op.handler = handlers::moves(*count);
+                op.handler = handlers::moves(*count, handlers::next);
             }
             (Source::Slot(source), _) => {
-                self.emit(Role::Moves(1), Op { a: target, b: source, ..Op::new(handlers::moves(1)) })
+                self.emit(Role::Moves(1), Op { a: target, b: source, ..Op::new(handlers::moves(1, handlers::next)) })
             }
             (Source::Constant(value), _) => {
-                self.emit(Role::Constant, Op { a: target, ..Op::new(handlers::constant()) }.with_constant(value));
+                self.emit(
+                    Role::Constant,
+                    Op { a: target, ..Op::new(handlers::constant(handlers::next)) }.with_constant(value),
+                );
             }
             (Source::InPlace | Source::Half, _) => {}
         }
@@ -559,7 +565,7 @@ impl Translator {
                 end: handler.end,
                 handler: handler.target,
                 catch_type: handler.catch_type,
-                target: start(graph.handler_in(copy, handler)),
+                target: start(graph.handler_in(copy, handler)) as u32,
             }));
         }
     }

@@ -19,8 +19,8 @@ impl Vm {
             return;
         }
         let mut accesses = Vec::new();
-        for (method, forms) in self.methods.iter_enumerated().map(|(id, method)| (id, &method.forms)) {
-            let ops = forms.fast.iter().chain(&forms.step).flat_map(|form| form.ops());
+        for (method, forms) in self.methods.iter_enumerated().map(|(id, method)| (id, method.forms)) {
+            let ops = self.code.both_forms(forms).into_iter().flat_map(|form| form.ops());
             accesses.extend(ops.filter(|op| addresses.contains(&self.code.ops[op.index()].x)).filter(|&op| {
                 let position = self.code.position(op);
                 let name = self.opcode_at(Site { method, offset: position.at.offset }).map(opcode::mnemonic);

@@ -119,8 +119,10 @@ impl Vm {
 
     /// What was resolved before there was a manager is not asked about again.
     fn permit_earlier_uses(&mut self) {
-        let resolved =
-            self.classes.indices().flat_map(|from| self.classes[from].pool.iter().map(move |entry| (from, *entry)));
+        let resolved = self
+            .classes
+            .indices()
+            .flat_map(|from| self.classes[from].pool.classes_and_objects().map(move |entry| (from, entry)));
         self.permitted_uses = resolved
             .filter_map(|(from, entry)| if let Entry::Class(to) = entry { Some(self.use_of(from, to)) } else { None })
             .collect();

@@ -5,7 +5,7 @@ use index_vec::IndexSlice;
 use super::resolve::Reference;
 use super::{Dispatch, Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::instruction::InvokeKind;
-use crate::classfile::{Access, PoolIndex, Symbol, descriptor};
+use crate::classfile::{Access, Constant, PoolIndex, Symbol, descriptor};
 use crate::vm::Vm;
 use crate::vm::class::{Classes, Method};
 use crate::vm::clue::{Drift, Fault, MemberId};
@@ -17,6 +17,7 @@ use crate::vm::procedure::{Flow, Stop};
 use crate::vm::value::Ref;
 
 const ABSTRACT_METHOD: &str = "java/lang/AbstractMethodError";
+const INVOKEINTERFACE: u8 = 185;
 
 /// An invoke instruction, linked.
 pub struct Call {
@@ -133,20 +134,22 @@ impl Vm {
         }
         let method = self.select(call.method, call.dispatch, receiver)?;
         if call.interface.is_some() || call.dispatch != Dispatch::Direct {
-            self.called_entries.insert(self.entry_used_at(site));
+            self.note_call_through(self.methods[site.method].class, self.entry_used_at(site));
         }
         Ok(method)
     }
 
-    fn entry_used_at(&self, site: Site) -> (ClassId, [u8; 2]) {
+    fn entry_used_at(&self, site: Site) -> PoolIndex {
         let index = self.bytecode(site.method).get(usize::from(site.offset) + 1..).and_then(<[u8]>::first_chunk);
-        (self.methods[site.method].class, index.copied().unwrap_or_default())
+        PoolIndex(u16::from_be_bytes(index.copied().unwrap_or_default()))
     }
 
     /// Whether a call through the current instruction's entry of the pool has succeeded before. HotSpot then finds a
     /// fault in another way, and has less to say about it.
     fn has_called_before(&self) -> bool {
-        self.sites().next().is_some_and(|site| self.called_entries.contains(&self.entry_used_at(site)))
+        self.sites()
+            .next()
+            .is_some_and(|site| self.was_called_through(self.methods[site.method].class, self.entry_used_at(site)))
     }
 
     fn selection_failure(&self, error: &'static str, message: String) -> Stop {
@@ -331,10 +334,9 @@ impl Vm {
 
     /// The class that a method reference names, which must be of the kind that the reference says.
     fn named_class(&mut self, from: ClassId, kind: InvokeKind, index: PoolIndex) -> Flow<ClassId> {
-        let file = self.classes[from].file.clone();
-        let (class, says_interface) = match file.pool.get(index) {
-            Some(crate::classfile::Constant::Method { class, .. }) => (class, false),
-            Some(crate::classfile::Constant::InterfaceMethod { class, .. }) => (class, true),
+        let (class, says_interface) = match self.classes[from].file.pool.get(index) {
+            Some(Constant::Method { class, .. }) => (class, false),
+            Some(Constant::InterfaceMethod { class, .. }) => (class, true),
             _ => return Err(self.wrong_constant(from, index)),
         };
         let named = self.resolve_class(from, class)?;
@@ -342,7 +344,7 @@ impl Vm {
         if self.classes[named].is_interface() == says_interface || self.version() == 8 {
             return Ok(named);
         }
-        let (name, descriptor) = file.pool.name_and_type(index).unwrap_or_default();
+        let (name, descriptor) = self.classes[from].file.pool.name_and_type(index).unwrap_or_default();
         let tag = if says_interface { "Methodref" } else { "InterfaceMethodref" };
         Err(self
             .error(
@@ -409,5 +411,3 @@ impl Vm {
         Ok(method)
     }
 }
-
-const INVOKEINTERFACE: u8 = 185;

@@ -77,8 +77,8 @@ impl Vm {
         let is_it = |&id: &FieldId| {
             self.fields[id].name == name && self.fields[id].descriptor == descriptor && self.fields[id].index.is_some()
         };
-        let (mut to_search, mut searched) = (vec![class], Vec::new());
-        while let Some(id) = to_search.pop() {
+        let (mut first, mut to_search, mut searched) = (Some(class), Vec::new(), Vec::new());
+        while let Some(id) = first.take().or_else(|| to_search.pop()) {
             let class = &self.classes[id];
             if let Some(field) = class.fields().find(is_it) {
                 return Some(field);

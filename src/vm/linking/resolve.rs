@@ -1,6 +1,6 @@
 //! Resolving an entry of the constant pool on its first use (JVMS 5.4.3).
 
-use super::{Entry, LINKAGE_ERROR, Resolution};
+use super::{Entry, LINKAGE_ERROR};
 use crate::classfile::descriptor::Kind;
 use crate::classfile::{Constant, PoolIndex, symbol};
 use crate::vm::Vm;
@@ -74,17 +74,7 @@ pub fn literal(constant: Constant) -> Option<(Kind, Slot)> {
 }
 
 impl Vm {
-    /// What an entry of a class's pool has come to so far. An `InvokeDynamic` is resolved at its call sites.
-    pub fn entry(&self, class: ClassId, index: PoolIndex) -> Entry {
-        self.classes[class].pool.get(usize::from(index.0)).copied().unwrap_or_default()
-    }
-
-    pub(in crate::vm) fn set_entry(&mut self, class: ClassId, index: PoolIndex, entry: Entry) {
-        let class = &mut self.classes[class];
-        class.pool.resize(class.file.pool.count(), Entry::Unresolved);
-        class.pool.get_mut(usize::from(index.0)).into_iter().for_each(|place| *place = entry);
-    }
-
+    #[inline]
     fn recorded(&self, reference: Reference) -> Entry {
         match reference.call_site {
             Some(site) => self.classes[reference.class].call_sites.get(&site).copied().unwrap_or_default(),
@@ -101,7 +91,7 @@ impl Vm {
         // The pool shows the latest of an `InvokeDynamic`'s call sites.
         self.classes[class].call_sites.extend(call_site.map(|site| (site, entry)));
         self.set_entry(class, index, entry);
-        self.classes[class].resolutions.push(Resolution { index, seq: self.events.seq(), tick: self.tick });
+        self.note_resolution(class, index);
         if self.wants_for(Kinds::RESOLVE, class) {
             self.emit(class, Detail::Resolve { index, target: entry }, self.resolution_cause(reference));
         }

@@ -33,8 +33,8 @@ impl Vm {
         roots.extend(statics.map(|field| self.heap.get::<Ref>(class.mirror, field.offset)));
         // A map's order is harmless here: it only decides which of the live objects are marked first.
         roots.extend(class.method_types.values());
-        for entry in class.pool.iter().chain(class.call_sites.values()) {
-            match *entry {
+        for entry in class.pool.classes_and_objects().chain(class.call_sites.values().copied()) {
+            match entry {
                 Entry::Object(object) | Entry::Failed(object) => roots.push(object),
                 Entry::Class(class) => roots.push(mirror(class)),
                 Entry::Linked { method, appendix } => roots.extend([self.owner(method).mirror, appendix]),

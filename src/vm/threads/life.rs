@@ -37,8 +37,8 @@ impl Vm {
         if self.threads.len() >= MOST_THREADS {
             return Err(self.out_of_memory("unable to create native thread"));
         }
-        let origin = self.threads.get(self.current).map(|starter| {
-            let stack = self.events.intern_stack(starter.frames.iter().filter_map(|frame| self.code.site(frame)));
+        let origin = self.threads.get(self.current).map(|_| {
+            let stack = self.intern_stack(self.current);
             Origin { thread: self.current, seq: self.events.seq(), tick: self.tick, stack }
         });
         let mut thread = Thread {
