@@ -79,7 +79,7 @@ fn record(config: &Config) -> Session {
 
 /// Each step back is the first from its place, and so the slowest.
 fn travel(mut session: Session) {
-    const BACK: [&str; 3] = ["reverse-event", "reverse-stepi", "reverse-step"];
+    const BACK: [&str; 4] = ["reverse-event", "reverse-stepi", "reverse-step", "reverse-next"];
     // The screen does this while it waits for a key.
     let stages = std::iter::from_fn(|| {
         let mut has_worked = false;

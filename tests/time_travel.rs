@@ -296,3 +296,34 @@ fn checkpoints_keep_to_their_budget() {
     run(&mut session, "goto start");
     assert_eq!(session.event().map(|event| event.name.as_str()), Some("Litter"));
 }
+
+/// A busy loop of its own, and then a long while in the JDK.
+const LONG_CALL: &str = r#"
+public class Main {
+    public static void main(String[] args) {
+        int[] digits = new int[Integer.parseInt(args[0])];
+        for (int i = 0; i < digits.length; i++) digits[i] = i * 7 % 10;
+        String pattern = new String(new char[digits.length / 8]).replace("\0", "a|") + "(";
+        java.util.regex.Pattern.compile(pattern);
+    }
+}
+"#;
+
+#[test]
+fn a_step_back_finds_the_last_instruction_however_far_behind_it_lies() {
+    let (jdk, mut random) = (support::newest_jdk(), fastrand::Rng::with_seed(1));
+    let classes = support::compile(jdk, &[("Main.java", LONG_CALL)]);
+    for length in (0..6).map(|_| random.u32(10_000..200_000).to_string()) {
+        let config = support::launch(jdk, &["-cp", classes.to_str().unwrap(), "Main", &length]).config;
+        let mut session = Session::new(Vm::new(config, Console::Captured).unwrap(), Options::default());
+        finish(&mut session);
+        ["break Main:7", "continue", "stepi"].into_iter().for_each(|line| run(&mut session, line));
+        let call = (session.vm.tick, next_instruction(&session.vm));
+        ["break throw PatternSyntaxException", "continue", "delete"]
+            .into_iter()
+            .for_each(|line| run(&mut session, line));
+        assert!(session.vm.tick > call.0 + 10_000);
+        run(&mut session, "reverse-stepi");
+        assert_eq!((session.vm.tick, next_instruction(&session.vm)), call, "with {length} digits");
+    }
+}

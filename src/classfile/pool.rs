@@ -15,6 +15,9 @@ pub struct Pool {
     bytes: Bytes,
     /// Where each entry's tag is. Zero for index 0 and for the second half of a long or a double.
     offsets: Vec<u32>,
+    /// A bit for each tag that is used. `None` unless all entries could be read.
+    tags: Option<u32>,
+    end: u32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,15 +78,26 @@ impl Pool {
         let count = usize::from(reader.u16()?);
         self.offsets.reserve(count);
         self.offsets.push(0);
+        let mut tags = 0;
         while self.offsets.len() < count {
             let offset = reader.offset();
             let constant = Constant::read(reader)?;
+            tags |= 1 << self.bytes[offset as usize];
             self.offsets.push(offset);
             if matches!(constant, Constant::Long(_) | Constant::Double(_)) {
                 self.offsets.push(0);
             }
         }
-        if self.offsets.len() == count { Ok(()) } else { Err(reader.error(Defect::BadPoolSize)) }
+        if self.offsets.len() != count {
+            return Err(reader.error(Defect::BadPoolSize));
+        }
+        (self.tags, self.end) = (Some(tags), reader.offset());
+        Ok(())
+    }
+
+    /// Where the pool ends, if it could be read to there and has no tag above this one.
+    pub fn end_if_tags_up_to(&self, highest: u8) -> Option<u32> {
+        self.tags.filter(|tags| tags >> highest <= 1).map(|_| self.end)
     }
 
     /// One more than the highest index.

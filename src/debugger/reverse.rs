@@ -16,6 +16,9 @@ use crate::vm::watch::{Stepping, Watch};
 const FIRST_STRETCH: u64 = 2048;
 const LONGEST_STRETCH: u64 = 4 << 20;
 
+/// Only the last stop of a stretch counts, and stepping is slow. So a stop is followed by a leap over this share of the rest.
+const LEAP_SHARE: u64 = 4;
+
 pub(super) struct Search {
     pub origin: Moment,
     pub thread: ThreadId,
@@ -26,13 +29,16 @@ pub(super) struct Search {
     stage: Stage,
     /// The latest in the stretch so far.
     found: Option<Seek>,
+    /// Where the leap after it ended. It may have passed later ones.
+    leapt_to: Option<u64>,
 }
 
 #[derive(PartialEq, Eq)]
 enum Stage {
     /// On the way to this tick, to leave a checkpoint for the later stretches and the way back.
     Far(u64),
-    Approaching,
+    /// On the way to this tick, watching nothing.
+    Approaching(u64),
     Looking,
 }
 
@@ -50,8 +56,7 @@ enum Quarry {
 impl Search {
     pub fn horizon(&self) -> u64 {
         match self.stage {
-            Stage::Far(tick) => tick,
-            Stage::Approaching => self.from,
+            Stage::Far(tick) | Stage::Approaching(tick) => tick,
             Stage::Looking => self.to + 1,
         }
     }
@@ -68,7 +73,8 @@ impl Session {
             _ => Quarry::Nothing,
         };
         let (from, to) = (origin.tick.saturating_sub(FIRST_STRETCH), origin.tick);
-        let mut search = Search { origin, thread, quarry, from, to, stage: Stage::Looking, found: None };
+        let mut search =
+            Search { origin, thread, quarry, from, to, stage: Stage::Looking, found: None, leapt_to: None };
         if self.quarry_watch(&search) != (Watch { events: Kinds::LIFE_CYCLE, ..Watch::default() }) {
             return Phase::Search(search.into());
         }
@@ -105,7 +111,7 @@ impl Session {
             .history
             .wanted_before(search.from)
             .filter(|&tick| tick > self.vm.tick)
-            .map_or(Stage::Approaching, Stage::Far);
+            .map_or(Stage::Approaching(search.from), Stage::Far);
     }
 
     pub(super) fn search_watch(&self, search: &Search) -> Watch {
@@ -141,10 +147,21 @@ impl Session {
         if search.origin.is_met(&self.vm, &stop) || stop.point == Point::End {
             return self.end_stretch(run);
         }
-        if (stop.tick > search.from || search.from == 0) && stop.tick <= search.to {
-            search.found = search.judge(self, &stop).or(search.found.take());
+        let is_inside = (stop.tick > search.from || search.from == 0) && stop.tick <= search.to;
+        let is_seen = search.stage == Stage::Looking && search.leapt_to.is_none_or(|tick| stop.tick > tick);
+        if is_inside
+            && is_seen
+            && let Some(found) = search.judge(self, &stop)
+        {
+            let leap = (search.to - stop.tick) / LEAP_SHARE;
+            (search.found, search.leapt_to) = (Some(found), (leap > FIRST_STRETCH).then_some(stop.tick + leap));
+            search.stage = search.leapt_to.map_or(Stage::Looking, Stage::Approaching);
         }
+        let is_leaping = search.stage != Stage::Looking;
         self.run = Some(run);
+        if is_leaping {
+            self.set_watch();
+        }
     }
 
     pub(super) fn go_on_searching(&mut self) {
@@ -153,9 +170,9 @@ impl Session {
         search.stage = match search.stage {
             Stage::Far(_) => {
                 self.take_checkpoint();
-                Stage::Approaching
+                Stage::Approaching(search.from)
             }
-            Stage::Approaching => Stage::Looking,
+            Stage::Approaching(_) => Stage::Looking,
             Stage::Looking => return self.end_stretch(run),
         };
         self.run = Some(run);
@@ -165,6 +182,9 @@ impl Session {
     fn end_stretch(&mut self, mut run: Run) {
         let Phase::Search(search) = &mut run.phase else { return };
         match search.found.take().or_else(|| (search.from == 0).then(|| self.beginning(search.origin))) {
+            Some(seek) if let Some(tick) = search.leapt_to.take() => {
+                (search.from, search.to) = (seek.target.tick.saturating_sub(1), tick);
+            }
             Some(seek) => run.phase = Phase::Seek(seek.into()),
             None => {
                 let length = (4 * (search.to - search.from)).min(LONGEST_STRETCH);

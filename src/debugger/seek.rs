@@ -22,7 +22,7 @@ pub(super) struct Parked {
 }
 
 pub(super) struct Seek {
-    target: Moment,
+    pub target: Moment,
     pub reason: Reason,
     /// To be looked at in place of the moment's own.
     pub thread: Option<ThreadId>,

@@ -50,7 +50,7 @@ impl Vm {
         &self.watch
     }
 
-    /// Takes time in proportion to the number of methods, unless nothing changes.
+    /// Takes time in proportion to the number of methods that have run, unless nothing changes.
     pub fn set_watch(&mut self, watch: Watch) {
         if watch != self.watch {
             self.events.wanted = watch.events;

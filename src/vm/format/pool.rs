@@ -5,6 +5,7 @@ use super::{Checker, Outcome, malformed, require};
 use crate::classfile::{Constant, PoolIndex};
 
 const NEW_INVOKE_SPECIAL: u8 = 8;
+const INVOKE_DYNAMIC: u8 = 18;
 
 impl<'a> Checker<'a> {
     /// Reads past the pool. A `Module` or `Package` entry is not yet an error, as the class's flags may prove a worse
@@ -12,6 +13,12 @@ impl<'a> Checker<'a> {
     pub(super) fn check_pool(&mut self) -> Outcome<Option<u8>> {
         let pool = &self.file.pool;
         self.ensure(3)?;
+        // The parser has found all that could be held against a trusted pool whose tags are all known.
+        let is_trusted = !self.rules.strict && self.rules.java_version >= 11 && self.version.since(11);
+        if let Some(end) = pool.end_if_tags_up_to(INVOKE_DYNAMIC).filter(|_| is_trusted) {
+            self.r.skip((end - self.r.offset()) as usize)?;
+            return self.ensure(1).map(|()| None);
+        }
         let count = self.r.u16()?;
         require!(self, count > 0, "Illegal constant pool size 0");
         let (mut module_tag, mut index) = (None, 1);

@@ -284,7 +284,12 @@ impl Vm {
     }
 
     pub(super) fn set_traps(&mut self) {
-        self.methods.indices().for_each(|method| self.set_trap(method));
+        for id in self.code.forms.indices().skip(1) {
+            let form = &self.code.forms[id];
+            if form.mode == Mode::Fast {
+                self.set_trap(MethodId::from_raw(self.code.ops[form.header.index()].x));
+            }
+        }
     }
 
     pub(super) fn opcode_at(&self, site: Site) -> Option<u8> {

@@ -32,9 +32,9 @@ static PAIRS: LazyLock<Pairs> = LazyLock::new(|| {
         handlers::leave(Kind::Boolean);
         handlers::leave(Kind::Reference);
         handlers::get_field(Kind::Reference, next);
-        handlers::get_field(Kind::Int, next);
+
         handlers::put_field(Kind::Reference, next);
-        handlers::put_field(Kind::Int, next);
+
         handlers::array_length();
         arithmetic::branch(Kind::Int, Condition::Eq, Right::Constant, Branch::Forward);
         arithmetic::branch(Kind::Int, Condition::Ne, Right::Constant, Branch::Forward);
@@ -51,7 +51,8 @@ fn add(pairs: &mut Pairs, second: impl Fn() -> Handler + Copy) {
 }
 
 fn firsts(then: impl Then) -> impl Iterator<Item = Handler> {
-    let fields = [Kind::Reference, Kind::Int, Kind::Boolean].into_iter().flat_map(move |kind| {
+    // An int has the handlers of a reference.
+    let fields = [Kind::Reference, Kind::Boolean].into_iter().flat_map(move |kind| {
         [handlers::get_field(kind, then), handlers::put_field(kind, then), handlers::get_static(kind, then)]
     });
     (1..=MOST_MOVES).map(move |count| handlers::moves(count, then)).chain([handlers::constant(then)]).chain(fields)

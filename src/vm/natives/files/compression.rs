@@ -1,5 +1,7 @@
 //! `Inflater`, `Deflater` and the checksums.
 
+use std::sync::Arc;
+
 use zlib_rs::adler32::adler32;
 use zlib_rs::crc32::crc32;
 
@@ -44,11 +46,11 @@ pub fn find(name: Name) -> Option<Call> {
 
 fn add(vm: &mut Vm, stream: Option<Stream>) -> Attempt {
     let stream = stream.ok_or_else(|| vm.raise(ILLEGAL_ARGUMENT, None))?;
-    Ok(vm.natives.files.streams.add(stream))
+    Ok(vm.natives.files.streams.add(stream.into()))
 }
 
 fn stream<'a>(vm: &'a mut Vm, args: &Args) -> Attempt<&'a mut Stream> {
-    vm.natives.files.streams.get(args.get(0))
+    vm.natives.files.streams.get(args.get(0)).map(Arc::make_mut)
 }
 
 /// From three arguments: a `byte[]`, an offset and a length.
@@ -71,7 +73,10 @@ fn buffers(vm: &Vm, args: &Args) -> Attempt<(Buffer, Buffer)> {
 /// Lends the stream of the first argument, and the bytes of `input`.
 fn with_input<T>(vm: &mut Vm, args: &Args, input: Buffer, work: impl FnOnce(&mut Stream, &[u8]) -> T) -> Attempt<T> {
     let mut streams = std::mem::take(&mut vm.natives.files.streams);
-    let result = streams.get(args.get(0)).and_then(|stream| Ok(work(stream, vm.memory(input.address, input.length)?)));
+    let result = streams
+        .get(args.get(0))
+        .map(Arc::make_mut)
+        .and_then(|stream| Ok(work(stream, vm.memory(input.address, input.length)?)));
     vm.natives.files.streams = streams;
     result
 }

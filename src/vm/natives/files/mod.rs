@@ -30,7 +30,8 @@ pub struct State {
     encoding: Option<paths::Encoding>,
     listings: Handles<listings::Listing>,
     maps: maps::Maps,
-    streams: Handles<zlib::Stream>,
+    /// A checkpoint shares those that have not been used since the last.
+    streams: Handles<std::sync::Arc<zlib::Stream>>,
     zip_files: Handles<zip_file::ZipFile>,
 }
 

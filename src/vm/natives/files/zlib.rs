@@ -19,6 +19,8 @@ pub struct Stream {
 
 // SAFETY: the stream owns all that it points to.
 unsafe impl Send for Stream {}
+// SAFETY: what takes `&self` only reads.
+unsafe impl Sync for Stream {}
 
 #[derive(Clone, Copy)]
 pub enum Action {
