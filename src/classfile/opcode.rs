@@ -1,4 +1,15 @@
-//! The opcodes' mnemonics (JVMS 7).
+//! The opcodes' mnemonics (JVMS 7), and the few that are looked for without decoding.
+
+pub const TABLESWITCH: u8 = 170;
+pub const LOOKUPSWITCH: u8 = 171;
+pub const RETURN: u8 = 177;
+pub const INVOKEINTERFACE: u8 = 185;
+pub const INVOKEDYNAMIC: u8 = 186;
+pub const NEW: u8 = 187;
+pub const NEWARRAY: u8 = 188;
+pub const MONITORENTER: u8 = 194;
+pub const WIDE: u8 = 196;
+pub const FIRST_RESERVED: u8 = 202;
 
 const MNEMONICS: &str = "
     nop aconst_null iconst_m1 iconst_0 iconst_1 iconst_2 iconst_3 iconst_4 iconst_5 lconst_0 lconst_1 fconst_0

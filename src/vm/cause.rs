@@ -1,5 +1,6 @@
 //! Telling from a thread's stack what made something happen.
 
+use crate::classfile::opcode::INVOKEDYNAMIC;
 use crate::vm::Vm;
 use crate::vm::event::{Cause, Site, Trigger};
 use crate::vm::ids::MethodId;
@@ -45,7 +46,6 @@ impl Vm {
     }
 
     fn call_trigger(&self, called: MethodId, caller: Site) -> Trigger {
-        const INVOKEDYNAMIC: u8 = 186;
         let is_linking = self.owner(called).name == jdk::METHOD_HANDLE_NATIVES;
         match self.opcode_at(caller) {
             Some(opcode) if is_linking || opcode == INVOKEDYNAMIC => Trigger::Instruction(opcode),

@@ -267,6 +267,11 @@ impl Vm {
         &self.classes[self.methods[method].class]
     }
 
+    /// Whether it is `Object`'s.
+    pub(crate) fn is_root_constructor(&self, method: MethodId) -> bool {
+        self.methods[method].class == self.known.object && self.methods[method].name == "<init>"
+    }
+
     pub fn member(&self, method: MethodId) -> &Member {
         &self.owner(method).file.methods[usize::from(self.methods[method].index)]
     }

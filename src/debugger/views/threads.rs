@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::indented;
 use crate::classfile::Access;
+use crate::classfile::opcode::MONITORENTER;
 use crate::debugger::{Link, Listing, Row, Session, Tone};
 use crate::report::{deadlock, words};
 use crate::vm::event::Site;
@@ -12,8 +13,6 @@ use crate::vm::inspect::StackEntry;
 use crate::vm::procedure::Activity;
 use crate::vm::threads::{Blocker, Status};
 use crate::vm::value::Ref;
-
-const MONITORENTER: u8 = 194;
 
 /// A monitor, and the outermost frame that holds it.
 pub(super) struct Held {

@@ -9,6 +9,8 @@ use crate::vm::ids::ClassId;
 use crate::vm::procedure::Flow;
 use crate::vm::value::{Ref, Slot, size_of_kind};
 
+const ARENA_HAS_ROOM: &str = "the arena has a gigabyte more than the largest heap";
+
 impl Vm {
     /// Collects first if that is due, so call it before making anything that only Rust holds. Fails with an
     /// `OutOfMemoryError`.
@@ -28,14 +30,15 @@ impl Vm {
 
     /// For the VM's own small objects, which `-Xmx` does not refuse.
     pub(crate) fn allocate(&mut self, class: ClassId, size: u64) -> Ref {
-        self.heap.allocate(class, size).expect("the arena has a gigabyte more than the largest heap")
+        self.heap.allocate(class, size).expect(ARENA_HAS_ROOM)
     }
 
     pub(crate) fn new_object(&mut self, class: ClassId) -> Ref {
         self.allocate(class, self.classes[class].instance_size.into())
     }
 
-    /// For an object that the program has made: gives it, once the JDK knows that it must be finalized.
+    /// For an object that is cloned, or ends `Object`'s constructor (JLS 12.6.1). Gives it, once the JDK knows whether it
+    /// must be finalized.
     pub(crate) fn finish_new_object(&mut self, object: Ref) -> Flow {
         if !self.classes[self.class_of(object)].has_finalizer {
             return Ok(object.into());
@@ -44,22 +47,21 @@ impl Vm {
         Err(register.then_keeping(object, move |_, outcome| Ok(outcome.map(|_| object.into())?)))
     }
 
+    /// As `allocate`.
     pub(crate) fn new_array(&mut self, array_class: ClassId, length: u32) -> Ref {
-        let array = self.allocate(array_class, self.size_of_array(array_class, length));
+        self.try_new_array(array_class, length).expect(ARENA_HAS_ROOM)
+    }
+
+    /// `None` if no gap is wide enough.
+    fn try_new_array(&mut self, array_class: ClassId, length: u32) -> Option<Ref> {
+        let array = self.heap.allocate(array_class, self.size_of_array(array_class, length))?;
         self.heap.set(array, LENGTH, length);
-        array
+        Some(array)
     }
 
     /// For an array whose length the program chose. It may collect, as `reserve` does.
     pub(crate) fn new_array_checked(&mut self, array_class: ClassId, length: i32) -> Flow<Ref> {
-        let length = self.check_array_length(length)?;
-        let size = self.size_of_array(array_class, length);
-        self.reserve(size)?;
-        let Some(array) = self.heap.allocate(array_class, size) else {
-            return Err(self.out_of_memory("Java heap space"));
-        };
-        self.heap.set(array, LENGTH, length);
-        Ok(array)
+        self.new_multi_array(array_class, &[length])
     }
 
     fn check_array_length(&mut self, length: i32) -> Flow<u32> {
@@ -82,19 +84,19 @@ impl Vm {
             class = self.classes[class].component().unwrap_or(class);
         }
         self.reserve(size.min(u64::MAX / 2))?;
-        Ok(self.new_nested_arrays(array_class, lengths))
+        self.new_nested_arrays(array_class, lengths).ok_or_else(|| self.out_of_memory("Java heap space"))
     }
 
-    fn new_nested_arrays(&mut self, array_class: ClassId, lengths: &[i32]) -> Ref {
-        let [length, inner @ ..] = lengths else { return Ref::NULL };
-        let array = self.new_array(array_class, *length as u32);
+    fn new_nested_arrays(&mut self, array_class: ClassId, lengths: &[i32]) -> Option<Ref> {
+        let [length, inner @ ..] = lengths else { return Some(Ref::NULL) };
+        let array = self.try_new_array(array_class, *length as u32)?;
         if let (Some(component), [_, ..]) = (self.classes[array_class].component(), inner) {
             for index in 0..*length as u32 {
-                let element = self.new_nested_arrays(component, inner);
+                let element = self.new_nested_arrays(component, inner)?;
                 self.heap.set_element(array, index, element);
             }
         }
-        array
+        Some(array)
     }
 
     fn size_of_array(&self, array_class: ClassId, length: u32) -> u64 {

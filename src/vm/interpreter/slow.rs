@@ -141,6 +141,8 @@ impl Vm {
                 self.tick += 1;
                 return Err(self.throw(exception));
             }
+            // Only that of `Object`'s constructor comes here.
+            O::Return(_) => self.finish_new_object(self.slot(0u16)).map(|object| self.complete(object))?,
             // What is left is a branch that found no tick to take.
             _ => self.check_turn()?,
         }
@@ -184,6 +186,7 @@ impl Vm {
                 if is_read { handlers::get_static(field.kind, next) } else { handlers::put_static(field.kind) };
             self.rewrite(Op { handler, x: address, ..op });
         } else if self.reports_access(id, if is_read { Kinds::READ } else { Kinds::WRITE }) && self.leave_fast_form() {
+            // The step form comes here again.
         } else if is_read {
             self.report_access(id, Kinds::READ);
             self.complete(self.heap.load(address, field.kind));
@@ -232,12 +235,13 @@ impl Vm {
         self.initialize(id, Vm::instruction_cause)?;
         let class = &self.classes[id];
         let size = class.instance_size;
-        if class.state == State::Initialized && !class.has_finalizer {
+        if class.state == State::Initialized {
             self.rewrite(Op { handler: handlers::new_object(), x: id.raw(), y: size, ..op });
         }
         self.reserve(size.into())?;
         let object = self.new_object(id);
-        self.finish_new_object(object).map(|object| self.complete(object))
+        self.complete(object.into());
+        Ok(())
     }
 
     fn make_array(&mut self, component: ClassId, op: Op) -> Flow<()> {

@@ -59,6 +59,7 @@ struct Translator {
     at: At,
     result: Kind,
     is_synchronized: bool,
+    is_root_constructor: bool,
     operands: Vec<Source>,
     /// The first operation of the current block: none before it may be changed.
     block: usize,
@@ -80,6 +81,7 @@ impl Vm {
             at: At::START,
             result: method.result_kind(),
             is_synchronized: method.flags.contains(Access::SYNCHRONIZED),
+            is_root_constructor: self.is_root_constructor(id),
             operands: Vec::new(),
             block: 0,
             starts: Vec::new(),
@@ -300,6 +302,9 @@ impl Translator {
                 None
             }
             O::Return(kind) => {
+                if self.is_root_constructor {
+                    self.emit(Role::Instruction, Op { a: self.slot(self.operands.len()), ..slow });
+                }
                 let value = if kind == Kind::Void { 0 } else { self.read(first) };
                 self.leave(value);
                 self.operands.clear();

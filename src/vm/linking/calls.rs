@@ -5,6 +5,7 @@ use index_vec::IndexSlice;
 use super::resolve::Reference;
 use super::{Dispatch, Entry, ILLEGAL_ACCESS, INCOMPATIBLE};
 use crate::classfile::instruction::InvokeKind;
+use crate::classfile::opcode::INVOKEINTERFACE;
 use crate::classfile::{Access, Constant, PoolIndex, Symbol, descriptor};
 use crate::vm::Vm;
 use crate::vm::class::{Classes, Method};
@@ -17,7 +18,6 @@ use crate::vm::procedure::{Flow, Stop};
 use crate::vm::value::Ref;
 
 const ABSTRACT_METHOD: &str = "java/lang/AbstractMethodError";
-const INVOKEINTERFACE: u8 = 185;
 
 /// An invoke instruction, linked.
 pub struct Call {
@@ -400,7 +400,7 @@ impl Vm {
             .filter(|_| self.methods[resolved].is_virtual());
         let method = start
             .filter(|&start| start != named)
-            .and_then(|start| self.find_method(start, name, descriptor))
+            .and_then(|start| self.instance_method(start, name, descriptor))
             .unwrap_or(resolved);
         if self.owner(method).is_interface() && self.methods[method].class != named {
             let candidates = self.interface_methods(start.unwrap_or(named), name, descriptor);

@@ -11,13 +11,26 @@ impl Vm {
             .find(|&id| self.methods[id].name == name && self.methods[id].descriptor == descriptor)
     }
 
+    /// Those of the class and of its superclasses, nearest first.
+    fn class_methods(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> impl Iterator<Item = MethodId> {
+        let ancestors = self.classes[class].ancestors.iter().rev();
+        ancestors.filter_map(move |&ancestor| self.declared_method(ancestor, name, descriptor))
+    }
+
     /// In the class or its superclasses.
     pub(super) fn inherited_method(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
-        self.classes[class]
-            .ancestors
-            .iter()
-            .rev()
-            .find_map(|&ancestor| self.declared_method(ancestor, name, descriptor))
+        self.class_methods(class, name, descriptor).next()
+    }
+
+    /// As `find_method`, passing over static ones.
+    pub(super) fn instance_method(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
+        let in_class = self.class_methods(class, name, descriptor).find(|&id| !self.methods[id].is_static());
+        in_class.or_else(|| self.superinterface_method(class, name, descriptor))
+    }
+
+    fn superinterface_method(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
+        let candidates = self.interface_methods(class, name, descriptor);
+        self.default_among(&candidates).or(candidates.last().copied())
     }
 
     pub fn find_method(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
@@ -28,19 +41,14 @@ impl Vm {
                 || !self.classes[class].is_interface()
                 || (method.flags.contains(Access::PUBLIC) && !method.is_static())
         };
-        self.inherited_method(class, name, descriptor).filter(is_visible).or_else(|| {
-            let candidates = self.interface_methods(class, name, descriptor);
-            self.default_among(&candidates).or(candidates.last().copied())
-        })
+        self.inherited_method(class, name, descriptor)
+            .filter(is_visible)
+            .or_else(|| self.superinterface_method(class, name, descriptor))
     }
 
     /// What the class or a superclass has for an interface's method. JDK 8 stops at a private one too.
     pub(super) fn class_method_for(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
-        let mut declared = self.classes[class]
-            .ancestors
-            .iter()
-            .rev()
-            .filter_map(|&class| self.declared_method(class, name, descriptor));
+        let mut declared = self.class_methods(class, name, descriptor);
         declared.find(|&id| self.methods[id].is_virtual() || (self.version() == 8 && !self.methods[id].is_static()))
     }
 

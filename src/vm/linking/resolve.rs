@@ -91,7 +91,10 @@ impl Vm {
         // The pool shows the latest of an `InvokeDynamic`'s call sites.
         self.classes[class].call_sites.extend(call_site.map(|site| (site, entry)));
         self.set_entry(class, index, entry);
-        self.note_resolution(class, index);
+        // A look-up that fails may be done again without end.
+        if entry != Entry::Unresolved || self.resolutions(class).all(|earlier| earlier.index != index) {
+            self.note_resolution(class, index);
+        }
         if self.wants_for(Kinds::RESOLVE, class) {
             self.emit(class, Detail::Resolve { index, target: entry }, self.resolution_cause(reference));
         }

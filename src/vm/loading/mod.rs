@@ -22,14 +22,13 @@ pub(super) use self::define::{Definition, Hidden};
 pub(super) use self::load::{Load, Missing};
 pub use self::modules::Module;
 pub(super) use self::probes::{OpenRequest, Probe};
+use crate::classfile::opcode::NEW;
 use crate::classfile::{Symbol, symbol};
 use crate::vm::Vm;
 use crate::vm::event::{Cause, Detail, Trigger};
 use crate::vm::ids::{ClassId, LoaderId, ModuleId};
 use crate::vm::jdk::VM_ID;
 use crate::vm::value::Ref;
-
-const NEW: u8 = 187;
 
 #[derive(Clone)]
 pub struct Loader {

@@ -130,6 +130,6 @@ fn new_instance(vm: &mut Vm, args: &Args) -> Flow {
     arguments.insert(0, object.into());
     Err(Stop::Call(constructor, arguments).then_keeping(object, move |vm, outcome| {
         outcome.map_err(|thrown| vm.wrap_target_exception(thrown))?;
-        vm.finish_new_object(object)
+        Ok(object.into())
     }))
 }

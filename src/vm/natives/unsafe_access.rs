@@ -68,8 +68,7 @@ pub fn find(name: Name) -> Option<Native> {
             vm.check_instantiable(class, "java/lang/InstantiationException")?;
             vm.initialize(class, Vm::call_cause)?;
             vm.reserve(vm.classes[class].instance_size.into())?;
-            let object = vm.new_object(class);
-            vm.finish_new_object(object)
+            Ok(vm.new_object(class).into())
         },
         "throwException" => |vm, args| Err(vm.throw(vm.non_null(args, 0)?)),
         "monitorEnter" => |vm, args| vm.enter_monitor(vm.non_null(args, 0)?).map(|()| Slot::VOID),

@@ -9,13 +9,8 @@ use super::Hierarchy;
 use super::fault::{Outcome, Reason, Stop};
 use super::method::Method;
 use crate::classfile::instruction::Instruction;
+use crate::classfile::opcode::{FIRST_RESERVED, LOOKUPSWITCH, NEWARRAY, TABLESWITCH, WIDE};
 use crate::classfile::{Reader, Span, opcode};
-
-const TABLESWITCH: u8 = 170;
-const LOOKUPSWITCH: u8 = 171;
-const NEWARRAY: u8 = 188;
-const WIDE: u8 = 196;
-const FIRST_RESERVED: u8 = 202;
 
 /// The opcodes that HotSpot keeps for its own use, with their lengths. Its type checker knows them by name.
 const RESERVED: &str = "breakpoint:1 fast_agetfield:3 fast_bgetfield:3 fast_cgetfield:3 fast_dgetfield:3 \

@@ -1,6 +1,6 @@
-//! JDK 8's rule for a handler that covers a constructor's call of `super()` or `this()`: it must end by throwing.
+//! A rule for a handler that covers a constructor's call of `super()` or `this()`: it must end by throwing.
 //!
-//! Later releases have dropped it. In all of them the handler's stack map must also fit `this` both before and after
+//! Only JDK 8 and 22 to 24 have it. In all the handler's stack map must also fit `this` both before and after
 //! the call, which next to none can.
 
 use super::Hierarchy;
@@ -14,7 +14,7 @@ impl<H: Hierarchy> Method<'_, H> {
     /// The instruction in hand has just initialised `this`.
     #[cold]
     pub fn check_guarded_call(&mut self, handlers: &[Handler]) -> Outcome {
-        if self.java_version > 8 {
+        if !matches!(self.java_version, 8 | 22..=24) {
             return Ok(());
         }
         let targets_at =

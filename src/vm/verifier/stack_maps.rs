@@ -7,10 +7,9 @@ use super::dumps::FrameDump;
 use super::fault::{Outcome, Reason, Stop};
 use super::method::Method;
 use super::types::Type;
+use crate::classfile::opcode::NEW;
 use crate::classfile::stack_map::{FrameHeader, Shape, VerificationType};
 use crate::classfile::{Code, Defect, Error, Reader};
-
-const NEW: u8 = 187;
 
 #[derive(Default, Clone)]
 pub struct StackMaps {

@@ -10,6 +10,7 @@ use super::dispatch::{Cpu, Handler, Leaf, handler};
 use super::handlers::has_null_receiver;
 use super::op::OpAt;
 use crate::classfile::Access;
+use crate::classfile::opcode::RETURN;
 use crate::vm::Vm;
 use crate::vm::class::{Class, Shape, is_subtype};
 use crate::vm::heap::identity_hash;
@@ -57,12 +58,18 @@ fn pure<T: From<Slot>, R: Into<Slot>>(body: impl Fn(T) -> R + Copy) -> Option<In
     of(move |_, [value]| Some(body(value.into())))
 }
 
-/// A call of an empty method needs no frame either.
+/// A call of an empty method needs no frame either, unless it is the one that makes an object finalizable.
 pub fn find_frameless(vm: &Vm, id: MethodId) -> Option<Handler> {
-    const RETURN: u8 = 177;
     let method = &vm.methods[id];
     let is_empty = vm.bytecode(id) == [RETURN] && !method.flags.contains(Access::SYNCHRONIZED);
-    Some(if is_empty { nothing() } else { find(vm, id) }?.frameless[usize::from(!method.is_static())])
+    let intrinsic = match (is_empty, vm.is_root_constructor(id)) {
+        (true, true) => {
+            of(|leaf, [this]| (!leaf.classes.get(leaf.heap.class_of(this.to()))?.has_finalizer).then_some(Slot::VOID))
+        }
+        (true, false) => nothing(),
+        (false, _) => find(vm, id),
+    };
+    Some(intrinsic?.frameless[usize::from(!method.is_static())])
 }
 
 pub fn find(vm: &Vm, id: MethodId) -> Option<Intrinsic> {
