@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
+use regex::bytes::Regex;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
@@ -131,10 +132,16 @@ impl Case {
 }
 
 impl Unit {
+    /// Each goes into the package of the source that names it.
     fn add_those_used(&mut self, shared: &[(String, String)]) {
         for (name, source) in shared {
-            if self.files.values().any(|file| memchr::memmem::find(file, name.as_bytes()).is_some()) {
-                self.files.entry(format!("{name}.java")).or_insert_with(|| source.clone().into());
+            let word = Regex::new(&format!(r"(?-u)\b{name}\b")).unwrap();
+            let users = self.files.iter().filter(|(path, text)| path.ends_with(".java") && word.is_match(text));
+            for path in Vec::from_iter(users.map(|(path, _)| PathBuf::from(path))) {
+                let package = path.parent().unwrap().to_str().unwrap().replace('/', ".");
+                let declaration = if package.is_empty() { package } else { format!("package {package}; ") };
+                let copy = path.with_file_name(format!("{name}.java")).display().to_string();
+                self.files.entry(copy).or_insert_with(|| (declaration + source).into());
             }
         }
     }

@@ -4,11 +4,11 @@ import java.util.*;
 import java.util.concurrent.Callable;
 
 /** java.io: streams, random access and File. */
-class Main {
+class Main extends Outcomes {
     static File root;
 
     public static void main(String[] args) throws Exception {
-        root = Files.createTempDirectory("files-io").toFile().getCanonicalFile();
+        root = asRoot(Files.createTempDirectory("files-io").toFile().getCanonicalFile());
         try {
             streams(new File(root, "stream"));
             randomAccess(new File(root, "random"));
@@ -120,16 +120,6 @@ class Main {
         for (String name : names) show(name, () -> new File(root, name).getCanonicalPath());
         show("above the root", () -> new File("/../no-such-folder/../../x").getCanonicalPath());
         new File(root, "link").delete();
-    }
-
-    static void show(String label, Callable<?> action) {
-        Object outcome;
-        try {
-            outcome = action.call();
-        } catch (Throwable thrown) {
-            outcome = thrown;
-        }
-        System.out.println(label + ": " + String.valueOf(outcome).replace(root.toString(), "ROOT"));
     }
 
     static void remove(File file) {

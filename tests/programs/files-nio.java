@@ -7,15 +7,14 @@ import java.nio.file.*;
 import java.nio.file.attribute.*;
 import java.time.Instant;
 import java.util.*;
-import java.util.concurrent.Callable;
 import java.util.stream.*;
 
 /** java.nio.file on the default file system. */
-class Main {
+class Main extends Outcomes {
     static Path root;
 
     public static void main(String[] args) throws Exception {
-        root = Files.createTempDirectory("files-nio").toRealPath();
+        root = asRoot(Files.createTempDirectory("files-nio").toRealPath());
         try {
             Path file = root.resolve("file");
             contents(file);
@@ -128,15 +127,5 @@ class Main {
 
     static FileTime time(String text) {
         return FileTime.from(Instant.parse(text));
-    }
-
-    static void show(String label, Callable<?> action) {
-        Object outcome;
-        try {
-            outcome = action.call();
-        } catch (Throwable thrown) {
-            outcome = thrown;
-        }
-        System.out.println(label + ": " + String.valueOf(outcome).replace(root.toString(), "ROOT"));
     }
 }

@@ -3,19 +3,18 @@ import java.nio.ByteBuffer;
 import java.nio.file.*;
 import java.nio.file.FileSystem;
 import java.util.*;
-import java.util.concurrent.Callable;
 import java.util.jar.*;
 import java.util.zip.*;
 
 /** Checksums, inflating, deflating and archives. What a deflater makes depends on the zlib, and is not shown. */
-class Main {
+class Main extends Outcomes {
     static Path root;
     static final byte[] TEXT = new byte[50_000];
 
     public static void main(String[] args) throws Exception {
         Random random = new Random(1);
         for (int i = 0; i < TEXT.length; i++) TEXT[i] = (byte) ('a' + random.nextInt(5));
-        root = Files.createTempDirectory("files-zip");
+        root = asRoot(Files.createTempDirectory("files-zip"));
         try {
             checksums();
             streams();
@@ -165,15 +164,5 @@ class Main {
     static String digest(InputStream in) throws IOException {
         CheckedInputStream checked = new CheckedInputStream(in, new CRC32());
         return checked.skip(Long.MAX_VALUE) + "/" + checked.getChecksum().getValue();
-    }
-
-    static void show(String label, Callable<?> action) {
-        Object outcome;
-        try {
-            outcome = action.call();
-        } catch (Throwable thrown) {
-            outcome = thrown;
-        }
-        System.out.println(label + ": " + String.valueOf(outcome).replace(root.toString(), "ROOT"));
     }
 }

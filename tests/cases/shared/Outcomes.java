@@ -2,7 +2,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 
 /** Prints what a piece of code gives or throws. */
-final class Outcomes {
+class Outcomes {
+    private static String root;
+
     interface Action {
         void run() throws Exception;
     }
@@ -14,7 +16,14 @@ final class Outcomes {
         } catch (Throwable thrown) {
             outcome = thrown;
         }
-        System.out.println(label + ": " + outcome);
+        String text = String.valueOf(outcome);
+        System.out.println(label + ": " + (root == null ? text : text.replace(root, "ROOT")));
+    }
+
+    /** From now on this folder, whose name differs from run to run, is shown as ROOT. */
+    static <T> T asRoot(T folder) {
+        root = folder.toString();
+        return folder;
     }
 
     static void attempt(String label, Action action) {
