@@ -188,10 +188,18 @@ fn a_manifest_reads_as_in_the_jdk() {
         write_jar(&path, &[("META-INF/MANIFEST.MF", manifest)]);
         let jar = Jar::open(&path).unwrap();
         assert_eq!(
-            [jar.manifest_value("Key"), jar.agent_value("Key")].each_ref().map(Option::as_deref),
+            [jar.manifest_value("Key"), jar.headers().unwrap().value("Key")].each_ref().map(Option::as_deref),
             [for_java, for_an_agent]
         );
     }
+}
+
+#[test]
+fn to_java_code_a_manifest_s_name_may_be_in_any_case() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("app.jar");
+    write_jar(&path, &[("meta-inf/Manifest.mf", b"Class-Path: lib.jar\n")]);
+    assert_eq!(Jar::open(&path).unwrap().manifest_value("Class-Path").as_deref(), Some("lib.jar"));
 }
 
 #[test]

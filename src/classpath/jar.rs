@@ -10,8 +10,9 @@ use std::sync::Arc;
 use bytes::Bytes;
 use flate2::bufread::DeflateDecoder;
 
+use super::manifest::{self, Headers, MANIFEST};
 use super::zip_directory::{Directory, Entry, Source};
-use super::{Error, check_size, manifest, open_regular, read_sized};
+use super::{Error, check_size, open_regular, read_sized};
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -113,18 +114,15 @@ impl Jar {
         Ok((entry, stored.ok_or_else(|| io::Error::other("it goes past the end of the archive"))?))
     }
 
-    /// An attribute of the manifest's main section.
+    /// An attribute of the manifest's main section, as Java code reads it, to which the manifest's name may be in any case.
     pub fn manifest_value(&self, key: &str) -> Option<String> {
-        manifest::value(&self.manifest()?, key)
+        let in_any_case = || self.names().position(|name| name.eq_ignore_ascii_case(MANIFEST.as_bytes()));
+        manifest::value(&self.read(self.find(MANIFEST).or_else(in_any_case)?).ok()?, key)
     }
 
-    /// The same, as the VM reads it for an agent.
-    pub fn agent_value(&self, key: &str) -> Option<String> {
-        manifest::agent_value(&self.manifest()?, key)
-    }
-
-    fn manifest(&self) -> Option<Bytes> {
-        self.read(self.find("META-INF/MANIFEST.MF")?).ok()
+    /// As the launcher and the VM read the manifest.
+    pub fn headers(&self) -> Option<Headers> {
+        Some(Headers::of(&self.read(self.find(MANIFEST)?).ok()?))
     }
 }
 

@@ -21,6 +21,7 @@ pub use error::Error;
 pub use jar::Jar;
 pub use jdk::{Jdk, standard_boot_path};
 pub use jimage::JImage;
+pub use manifest::{Headers, MANIFEST};
 
 /// The most that one entry of a folder or jar, or one compressed resource of an image, may hold: 256 MiB.
 pub const MAX_ENTRY_SIZE: u64 = 256 << 20;

@@ -4,24 +4,24 @@ use std::path::Path;
 
 use percent_encoding::percent_decode_str;
 
-use super::{CLASS_PATH, Error, property};
-use crate::classpath::Jar;
+use super::{CLASS_PATH, Error, jars, property};
+use crate::classpath::Headers;
 use crate::vm::config::{Agent, Config};
 
 /// For what follows `-javaagent:`.
 pub fn of_option(value: &str, version: u32) -> Result<Agent, Error> {
     let (jar, options) = value.split_once('=').map_or((value, None), |(jar, options)| (jar, Some(options)));
     let failure = format!("agent library failed {}: instrument", if version < 21 { "to init" } else { "Agent_OnLoad" });
-    let refuse = |reason| Error::refused_at_start(&format!("{reason} {jar}\n"), &failure);
-    let opened = Jar::open(Path::new(jar)).ok().filter(|opened| opened.find("META-INF/MANIFEST.MF").is_some());
-    let opened = opened.ok_or_else(|| refuse("Error opening zip file or JAR manifest missing :"))?;
-    let agent = describe(jar, &opened, "Premain-Class", options);
-    agent.ok_or_else(|| refuse("Failed to find Premain-Class manifest attribute in"))
+    let refuse = |reason, cause| Error::refused_at_start(&format!("{reason} {jar}\n{cause}"), &failure);
+    let headers =
+        jars::headers(jar).map_err(|cause| refuse("Error opening zip file or JAR manifest missing :", cause))?;
+    let agent = describe(jar, &headers, "Premain-Class", options);
+    agent.ok_or_else(|| refuse("Failed to find Premain-Class manifest attribute in", String::new()))
 }
 
 /// The one that the JDK's launcher starts for `-jar`.
-pub fn of_main_jar(jar: &str) -> Option<Agent> {
-    describe(jar, &Jar::open(Path::new(jar)).ok()?, "Launcher-Agent-Class", Some(""))
+pub fn of_main_jar(jar: &str, headers: &Headers) -> Option<Agent> {
+    describe(jar, headers, "Launcher-Agent-Class", Some(""))
 }
 
 /// Does what HotSpot does for its agents before it boots, after all other options.
@@ -41,10 +41,10 @@ pub fn extend_paths(config: &mut Config) {
 }
 
 /// `None` unless the manifest has `class_key`.
-fn describe(path: &str, jar: &Jar, class_key: &str, options: Option<&str>) -> Option<Agent> {
-    let class = jar.agent_value(class_key)?.trim().to_owned();
-    let is_true = |key| jar.agent_value(key).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"));
-    let (real_path, entries) = (Path::new(path).canonicalize().ok()?, jar.agent_value("Boot-Class-Path"));
+fn describe(path: &str, headers: &Headers, class_key: &str, options: Option<&str>) -> Option<Agent> {
+    let class = headers.value(class_key)?;
+    let is_true = |key| headers.value(key).is_some_and(|value| value.eq_ignore_ascii_case("true"));
+    let (real_path, entries) = (Path::new(path).canonicalize().ok()?, headers.value("Boot-Class-Path"));
     let beside_jar = |entry: &str| Some(real_path.parent()?.join(&*percent_decode_str(entry).decode_utf8_lossy()));
     Some(Agent {
         jar: path.to_owned(),

@@ -4,6 +4,7 @@ use std::process::Output;
 
 use super::samples;
 use crate::classpath;
+use crate::explorer::text::visible;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -66,5 +67,6 @@ pub(super) fn transcript(output: &Output) -> String {
 
 /// Messages quote sources and arguments, which must not act on a terminal.
 pub(super) fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{FFFD}")
+    let line = |line: &str| Vec::from_iter(line.split('\t').map(visible)).join("\t");
+    Vec::from_iter(text.split('\n').map(line)).join("\n")
 }

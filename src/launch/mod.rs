@@ -8,6 +8,7 @@ mod command_line;
 pub mod compile;
 mod error;
 mod hotspot;
+mod jars;
 mod options;
 mod paths;
 pub mod samples;
@@ -19,7 +20,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::classpath::{Container, Jdk};
+use crate::classpath::Jdk;
 use crate::vm::config::{Config, Main};
 use command_line::{CommandLine, Target};
 use compile::Compiler;
@@ -179,8 +180,7 @@ fn read_program(
     config.main = match line.target.ok_or_else(no_program)? {
         Target::Module(module) => Main::Module(module),
         Target::Jar(jar) => {
-            check_jar(&jar)?;
-            config.launcher_agent = agents::of_main_jar(&jar);
+            config.launcher_agent = agents::of_main_jar(&jar, &jars::main_headers(&jar, notes)?);
             launcher_properties.push((CLASS_PATH.to_owned(), jar.clone()));
             Main::Jar(jar)
         }
@@ -218,19 +218,6 @@ fn read_program(
     Ok((title, source_roots))
 }
 
-/// The launcher looks into the jar before it starts a VM.
-fn check_jar(jar: &str) -> Result<(), Error> {
-    if let Ok(container) = Container::open(Path::new(jar))
-        && container.path().is_file()
-        && let Ok(Some(_)) = container.read("META-INF/MANIFEST.MF")
-    {
-        return Ok(());
-    }
-    let is_readable = Path::new(jar).metadata().is_ok_and(|file| !file.is_file() || std::fs::File::open(jar).is_ok());
-    let problem = if is_readable { "Invalid or corrupt" } else { "Unable to access" };
-    Err(Error::refused(format!("Error: {problem} jarfile {jar}")))
-}
-
 fn prepend_class_path(config: &mut Config, folder: &Path) -> Result<(), Error> {
     let (folder, rest) = (paths::class_path_entry(folder)?, property(config, CLASS_PATH));
     if folder != rest {
@@ -241,7 +228,7 @@ fn prepend_class_path(config: &mut Config, folder: &Path) -> Result<(), Error> {
 
 /// Empty if it is not set.
 fn property<'a>(config: &'a Config, name: &str) -> &'a str {
-    config.properties.iter().rfind(|(key, _)| key == name).map_or("", |(_, value)| value)
+    config.property(name).unwrap_or_default()
 }
 
 /// A JDK tool that takes its options from its arguments alone.

@@ -25,6 +25,8 @@ pub struct Config {
     pub enable_preview: bool,
     /// `-Xmx`, in bytes.
     pub max_heap: Option<u64>,
+    /// `-XX:MaxMetaspaceSize`, in bytes.
+    pub max_metaspace: Option<u64>,
     /// `-Xss`, in bytes.
     pub stack_size: Option<u64>,
     /// `-Xnoclassgc`.
@@ -33,6 +35,18 @@ pub struct Config {
     /// Picks the thread schedule.
     pub seed: u64,
     pub holds: Vec<Hold>,
+}
+
+impl Config {
+    pub fn property(&self, name: &str) -> Option<&str> {
+        self.properties.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// What the last `-XX:+NAME` or `-XX:-NAME` says.
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        let mut settings = self.vm_arguments.iter().filter_map(|it| it.strip_prefix("-XX:")?.split_at_checked(1));
+        settings.rfind(|&(_, flag)| flag == name).map(|(sign, _)| sign == "+")
+    }
 }
 
 /// The first thread to come here waits until the others have gone as far as they can.

@@ -83,6 +83,10 @@ fn an_agent_that_cannot_start_ends_the_run_as_on_hotspot() {
     ] {
         let outcome = with_agent(manifest, &[option]);
         assert_ends(&outcome, code, &[message]);
-        assert_eq!(outcome.stdout.lines().next(), (code == 1).then_some("Error occurred during initialization of VM"));
+        assert!(outcome.stdout.starts_with(if code == 1 {
+            "Error occurred during initialization of VM\n"
+        } else {
+            "FATAL ERROR"
+        }));
     }
 }

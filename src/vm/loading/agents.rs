@@ -10,6 +10,7 @@ use super::define::Definition;
 use crate::classfile::symbol;
 use crate::vm::Vm;
 use crate::vm::config::Agent;
+use crate::vm::host::Stream;
 use crate::vm::ids::{ClassId, LoaderId, ModuleId, ThreadId};
 use crate::vm::procedure::{Activity, Flow, Outcome, Procedure, Stop};
 use crate::vm::script::{Line, Script};
@@ -190,7 +191,11 @@ impl Vm {
     /// Stops until the `premain` of each `-javaagent` has run. If one throws, the VM ends.
     pub(in crate::vm) fn start_agents(&mut self) -> Flow<()> {
         let abort = |vm: &mut Vm, script: &mut Script, exception| {
-            script.switch_to(&[|vm, _| Err(vm.exit(ABORTED))]);
+            script.switch_to(&[|vm, _| {
+                // If the standard output is closed there is nobody to tell.
+                let _ = vm.host.print(Stream::Out, b"FATAL ERROR in native method: processing of -javaagent failed\n");
+                Err(vm.exit(ABORTED))
+            }]);
             if script.exceptions > 1 { Ok(Stop::Yield) } else { vm.dispatch_uncaught(exception) }
         };
         let are_all_started = self.agents.started.len() >= self.config.agents.len();
@@ -200,7 +205,13 @@ impl Vm {
     /// `None` unless the main jar names one that has not started.
     pub(in crate::vm) fn launcher_agent_start(&self) -> Option<Stop> {
         let is_due = self.config.launcher_agent.is_some() && self.agents.started.len() == self.config.agents.len();
-        is_due.then(|| Stop::need(Script::new(Activity::Launch, START, |_, _, exception| Err(Stop::Throw(exception)))))
+        // The JDK's launcher says only that the agent has failed, so the VM shows why.
+        let show_and_throw = |vm: &mut Vm, script: &mut Script, exception| {
+            script.kept[0] = exception;
+            script.switch_to(&[|_, script| Err(Stop::Throw(script.kept[0]))]);
+            if script.exceptions > 1 { Ok(Stop::Yield) } else { vm.dispatch_uncaught(exception) }
+        };
+        is_due.then(|| Stop::need(Script::new(Activity::Launch, START, show_and_throw)))
     }
 
     /// The call that adds a jar to the system class loader's path.

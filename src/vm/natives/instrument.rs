@@ -6,6 +6,7 @@ use super::{Args, NOTHING, Name, Native};
 use crate::vm::Vm;
 use crate::vm::class::{Shape, State};
 use crate::vm::ids::ClassId;
+use crate::vm::jdk::LAUNCHER_HELPER;
 use crate::vm::loading::INSTRUMENTATION;
 use crate::vm::procedure::{Flow, Stop};
 use crate::vm::value::Slot;
@@ -17,9 +18,13 @@ pub fn find(name: Name) -> Option<Native> {
         return None;
     }
     Some(match name.method {
-        "loadAgent0" => |vm, _| {
-            let start = vm.launcher_agent_start();
-            Err(start.map_or_else(|| unsupported(vm, "starting an agent in a running VM"), Stop::finally))
+        "loadAgent0" => |vm, _| match vm.launcher_agent_start() {
+            Some(start) => Err(start.finally()),
+            // The manifest's attribute is there, and names no class.
+            None if vm.sites().any(|site| vm.owner(site.method).name == LAUNCHER_HELPER) => {
+                Err(vm.error("java/lang/InternalError", "agent load/agentmain failed"))
+            }
+            None => Err(unsupported(vm, "starting an agent in a running VM")),
         },
         "jarFile" => |vm, args| Ok(vm.new_string(&vm.agent(args.get::<u32>(0) as usize).jar.clone()).into()),
         // The VM looks at the lists themselves.
