@@ -52,14 +52,14 @@ fn the_manual_lists_the_natives_that_we_lack_and_no_others() {
     let cells = section.lines().filter_map(|line| line.strip_prefix('|')?.split('|').nth(1));
     let listed =
         Vec::from_iter(cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).map(wildmatch::WildMatch::new));
-    let jdks = Vec::from_iter(support::jdks().iter().filter(|jdk| RELEASES.contains(&jdk.version)));
-    let missing = BTreeSet::from_iter(jdks.iter().flat_map(|jdk| missing(jdk)));
+    let has_all = RELEASES.iter().all(|&release| support::jdks().iter().any(|jdk| jdk.version == release));
+    let missing = BTreeSet::from_iter(support::jdks().iter().flat_map(missing));
 
     let unlisted = Vec::from_iter(missing.iter().filter(|name| !listed.iter().any(|pattern| pattern.matches(name))));
     assert!(unlisted.is_empty(), "not in docs/limits.md: {unlisted:?}");
     let idle = listed.iter().filter(|pattern| !missing.iter().any(|name| pattern.matches(name)));
     let idle = Vec::from_iter(idle.map(ToString::to_string));
-    assert!(idle.is_empty() || jdks.len() < RELEASES.len(), "not missing on any JDK: {idle:?}");
+    assert!(idle.is_empty() || !has_all, "not missing on any JDK: {idle:?}");
 }
 
 const OUTSIDE: &str = r#"import java.net.*;

@@ -26,7 +26,7 @@ const MODULE_OPTIONS: [(&str, &str, u32); 10] = [
 const IDE_AGENTS: [&str; 4] = ["idea_rt.jar", "debugger-agent.jar", "libmemory_agent.so", "javaagent-shaded.jar"];
 
 /// Starts of options that change what a run on HotSpot does or prints, and have no effect here.
-const WITHOUT_EFFECT: [&str; 20] = [
+const WITHOUT_EFFECT: [&str; 16] = [
     "--finalization=disabled",
     "--show-version",
     "-Dcom.sun.management.jmxremote.port",
@@ -38,13 +38,9 @@ const WITHOUT_EFFECT: [&str; 20] = [
     "-Xloggc:",
     "-XshowSettings",
     "-XX:+CrashOnOutOfMemoryError",
-    "-XX:+DisableExplicitGC",
     "-XX:+ExitOnOutOfMemoryError",
     "-XX:+Print",
-    "-XX:-ShowCodeDetailsInExceptionMessages",
-    "-XX:-StackTraceInThrowable",
     "-XX:Flags=",
-    "-XX:MaxMetaspaceSize=",
     "-XX:MaxPermSize=",
     "-XX:StartFlightRecording",
 ];
@@ -289,6 +285,7 @@ impl<'a> Options<'a> {
             ("-XX:+TraceClassLoading", _) => config.class_log.loads = true,
             ("-XX:+TraceClassUnloading", _) => config.class_log.unloads = true,
             ("-XX:ThreadStackSize", _) => config.stack_size = size.map(|kibibytes| kibibytes.saturating_mul(1024)),
+            ("-XX:MaxMetaspaceSize", _) => config.max_metaspace = size,
             ("-XX:MaxDirectMemorySize", Some(size)) => self.set("sun.nio.MaxDirectMemorySize", &size.to_string()),
             ("--illegal-access", _) if version < 17 => self.set("jdk.module.illegalAccess", value),
             ("--sun-misc-unsafe-memory-access", _) => self.set("sun.misc.unsafe.memory.access", value),

@@ -62,7 +62,7 @@ const BOOT: &[Line] = &[
     |vm, _| vm.attach_current_thread("main").map(Some),
     |vm, _| {
         vm.publish_status(ThreadId::MAIN);
-        if vm.version() >= 11 {
+        if vm.version() > 8 {
             initialize(vm, &["java/lang/Module"])?;
         }
         if vm.version() >= 17 {
@@ -93,8 +93,11 @@ const BOOT: &[Line] = &[
             script.switch_to(&[|vm, _| vm.static_call("java/lang/ClassLoader", "getSystemClassLoader", &[]).map(Some)]);
             return Ok(None);
         }
-        let names = ["java/lang/invoke/ResolvedMethodName", "java/lang/invoke/MemberName"];
-        initialize(vm, &[METHOD_HANDLE, names[0], names[1], METHOD_HANDLE_NATIVES])?;
+        initialize(vm, &[METHOD_HANDLE])?;
+        if vm.version() > 9 {
+            initialize(vm, &["java/lang/invoke/ResolvedMethodName"])?;
+        }
+        initialize(vm, &["java/lang/invoke/MemberName", METHOD_HANDLE_NATIVES])?;
         vm.static_call(SYSTEM, "initPhase2", &[false.into(), false.into()]).map(Some)
     },
     |vm, script| match script.result.to::<i32>() {

@@ -93,6 +93,7 @@ impl Vm {
     }
 
     pub(super) fn fail(&mut self, reason: String) -> Stop {
+        self.write_back_maps();
         self.end.get_or_insert(End::Failed(reason));
         Stop::Yield
     }

@@ -15,6 +15,7 @@ import java.net.*;
 
 public class Main {
     public static class Plugin { }
+    public static class Agent { public static void premain(String options) { System.out.println("agent"); } }
     static class Unspeakable extends Error { public String toString() { throw this; } public static void main(String[] args) { throw new Unspeakable(); } }
     static class Hidden { static void main(String[] args) { } }
     static class Instance { public void main(String[] args) { System.out.println("instance"); } }
@@ -36,6 +37,19 @@ public class Main {
         } else if (task.equals("throw")) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
             throw new Exception("outer", new Error("inner"));
+        } else if (task.equals("null")) {
+            System.getProperty("absent").length();
+        } else if (task.equals("zone")) {
+            System.out.println(java.util.TimeZone.getDefault().getID());
+        } else if (task.equals("descriptors")) {
+            new ProcessBuilder("ls", "/proc/self/fd").inheritIO().start().waitFor();
+        } else if (task.equals("leak")) {
+            byte[] bytes = java.nio.file.Files.readAllBytes(java.nio.file.Paths.get("out/Main.class"));
+            class Loader extends ClassLoader { Loader() { defineClass(null, bytes, 0, bytes.length); } }
+            java.util.List<Object> kept = new java.util.ArrayList<>();
+            for (int i = 0; i < 8000; i++) new Loader();
+            System.out.println("those that are dropped take no room");
+            try { while (true) kept.add(new Loader()); } catch (OutOfMemoryError full) { kept = null; }
         } else if (task.equals("halt")) {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook")));
             Runtime.getRuntime().halt(7);
@@ -66,6 +80,11 @@ const LINES: &str = "
     -cp out Main halt
     -cp out Main unload
     -Xnoclassgc -cp out Main unload
+    -XX:+DisableExplicitGC -cp out Main unload
+    -XX:MaxMetaspaceSize=20m -cp out Main leak
+    -XX:-StackTraceInThrowable -cp out Main throw
+    -XX:-ShowCodeDetailsInExceptionMessages -cp out Main null
+    -XX:-ShowCodeDetailsInExceptionMessages -XX:+ShowCodeDetailsInExceptionMessages -cp out Main null
     -cp out Main load Unsound
     -Xverify:none -cp out Main load Unsound
     -Xbootclasspath/a:out -cp out Main boot Unsound
@@ -81,6 +100,8 @@ const LINES: &str = "
     -cp out -Djava.system.class.loader=Absent -Xshare:off Main
     -cp out -XX:+UseSerialGC -Xms16m -Xbatch -Xrs -ea:Main -Dp=1 Main
     CLASSPATH=lib/app.jar ; Main
+    TZ=JST-9 ; -cp out Main zone
+    TZ=NST3:30 ; -cp out Main zone
     JAVA_TOOL_OPTIONS=-Dp=tool ; -cp out Main
     JDK_JAVA_OPTIONS=-Dp=jdk _JAVA_OPTIONS=-ea ; -cp out Main
 ";
@@ -133,23 +154,62 @@ fn compare(home: &Path, folder: &Path, words: &[&str]) -> String {
     ours.stdout
 }
 
+/// HotSpot also warns of options that are deprecated and of its own failed assertions, and we give notes of our own.
+fn shared(outcome: Outcome) -> Outcome {
+    let is_shared = |line: &&str| {
+        !["Warning: -X", "classwalk:", "*** "].iter().any(|start| line.starts_with(start))
+            && !["VM warning", "Picked up"].iter().any(|part| line.contains(part))
+    };
+    Outcome { stderr: Vec::from_iter(outcome.stderr.lines().filter(is_shared)).join("\n"), ..outcome }
+}
+
+#[test]
+fn a_broken_manifest_is_refused_as_by_java_and_the_cause_is_named() {
+    let project = project();
+    let classes = ["Main.class", "Main$Agent.class"]
+        .map(|name| (name.to_owned(), fs::read(project.path().join("out").join(name)).unwrap()));
+    for (manifest, option, cause) in [
+        ("garbage\nMain-Class: Main\n", "-jar", "\"garbage\" lacks the form"),
+        ("Main-Class:Main\n", "-jar", "\"Main-Class:Main\" lacks the form"),
+        ("Main-Class: Main\n\x1A", "-jar", "\"\\u001a\" lacks the form"),
+        ("Main-Class: Main\n\0garbage\n", "-jar", ""),
+        ("Main-Class: Main\n\ngarbage\n", "-jar", ""),
+        ("Main-Class: Main", "-jar", "has no line break after its last line"),
+        ("\u{FEFF}Main-Class: Main\r\n", "-jar", "starts with a byte-order mark"),
+        ("Main-Class: Main\nLauncher-Agent-Class: \n", "-jar", ""),
+        ("garbage\nPremain-Class: Main$Agent\n", "-javaagent:", "\"garbage\" lacks the form"),
+        ("Premain-Class: \n", "-javaagent:", ""),
+        ("Premain-Class: Main$Agent ", "-javaagent:", ""),
+        ("Main-Class: Main\nLauncher-Agent-Class: Absent\n", "-jar", ""),
+    ] {
+        let entries = [("META-INF/MANIFEST.MF".to_owned(), manifest.into())].into_iter().chain(classes.clone());
+        write_jar(&project.path().join("x.jar"), entries);
+        let words = if option == "-jar" { ["-jar", "x.jar"] } else { ["-javaagent:x.jar", "Main"] };
+        for jdk in [&support::jdks()[0], support::newest_jdk()] {
+            let [theirs, ours] = run_both(&jdk.home, project.path(), &[], &words);
+            assert!(ours.stderr.contains(cause), "{manifest:?}: {}", ours.stderr);
+            assert_eq!(shared(ours), shared(theirs), "JDK {}: {manifest:?}", jdk.version);
+        }
+    }
+}
+
+#[test]
+fn a_child_gets_only_its_three_streams() {
+    let (project, home) = (project(), &support::newest_jdk().home);
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "exec \"$0\" trace -cp out Main descriptors 7</dev/null", env!("CARGO_BIN_EXE_classwalk")]);
+    // The fourth is the listing's own.
+    assert_eq!(support::stdout(shell.env("JAVA_HOME", home).current_dir(&project)), "0\n1\n2\n3\n");
+}
+
 #[test]
 fn a_run_starts_and_ends_as_in_java() {
     let (project, mut differences) = (project(), Vec::new());
     for (jdk, line) in support::jdks().iter().flat_map(|jdk| LINES.trim().lines().map(move |line| (jdk, line))) {
         let (variables, words) = line.split_once(';').unwrap_or(("", line));
         let variables = Vec::from_iter(variables.split_whitespace().filter_map(|pair| pair.split_once('=')));
-        let [theirs, ours] = run_both(&jdk.home, project.path(), &variables, &Vec::from_iter(words.split_whitespace()))
-            .map(|outcome| {
-                // HotSpot also warns of options that are deprecated, and we give notes of our own, such as what was picked up.
-                let is_shared = |line: &&str| {
-                    !line.contains("VM warning")
-                        && !line.starts_with("Warning: -X")
-                        && !line.starts_with("classwalk:")
-                        && !line.contains("Picked up")
-                };
-                (outcome.code, outcome.stdout, Vec::from_iter(outcome.stderr.lines().filter(is_shared)).join("\n"))
-            });
+        let [theirs, ours] =
+            run_both(&jdk.home, project.path(), &variables, &Vec::from_iter(words.split_whitespace())).map(shared);
         if ours != theirs {
             differences.push(format!("JDK {}: {}\n  java: {theirs:?}\n  ours: {ours:?}", jdk.version, line.trim()));
         }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{assert_ends, capped_after, capped_on};
+use crate::{assert_ends, capped_after, capped_on, support};
 
 pub const ENDLESS: &str = r#"import java.util.*;
 import java.util.concurrent.*;
@@ -25,6 +25,12 @@ public class Main {
             case "objects": for (Object[] chain = null; ; ) chain = new Object[] {chain};
             case "buffers": while (true) kept.add(java.nio.ByteBuffer.allocateDirect(1 << 20));
             case "all-threads": while (true) start(go::acquireUninterruptibly);
+            case "loaders": while (true) new ClassLoader() {};
+            case "classes":
+                // An empty class A, with an attribute of 4 MiB.
+                java.nio.ByteBuffer file = java.nio.ByteBuffer.allocate((4 << 20) + 59).putLong(0xCAFEBABE00000034L);
+                file.put("\0\5\1\0\1A\7\0\1\1\0\20java/lang/Object\7\0\3\0\0\0\2\0\4\0\0\0\0\0\0\0\1\0\1".getBytes()).putInt(file.remaining() - 4);
+                while (true) new ClassLoader() {{ defineClass("A", file.array(), 0, file.capacity()); }};
             case "threads":
                 for (int i = 0; i < 10_000; i++) start(() -> { go.acquireUninterruptibly(); done.release(); });
                 go.release(10_000);
@@ -50,6 +56,33 @@ fn the_program_gets_the_error_that_java_defines() {
     ] {
         assert_ends(&mut capped_on(ENDLESS, &format!("trace -Xmx64m Main {kind}")), 1, error);
         assert_ends(&mut capped_on(ENDLESS, &format!("debug --batch -x continue -Xmx64m Main {kind}")), 0, error);
+    }
+}
+
+#[test]
+fn what_is_kept_of_each_class_and_loader_has_a_limit() {
+    let trace = |kind| capped_on(ENDLESS, &format!("trace --output /dev/null Main {kind}"));
+    assert_ends(&mut trace("classes"), 2, "java.lang.OutOfMemoryError: Metaspace");
+    assert_ends(&mut trace("loaders"), 2, "more than 1048576 class loaders");
+}
+
+const VIRTUAL: &str = r#"import java.util.concurrent.locks.LockSupport;
+public class Main {
+    public static void main(String[] args) throws Exception {
+        while (args[0].equals("parked")) Thread.startVirtualThread(LockSupport::park);
+        while (true) {
+            Thread thread = new Thread();
+            thread.start();
+            thread.join();
+        }
+    }
+}"#;
+
+#[test]
+fn so_have_the_threads_of_a_run() {
+    if support::newest_jdk().version >= 21 {
+        assert_ends(&mut capped_on(VIRTUAL, "trace Main parked"), 2, "more than 1048576 virtual threads at once");
+        assert_ends(&mut capped_on(VIRTUAL, "trace Main ended"), 1, "OutOfMemoryError: unable to create native thread");
     }
 }
 

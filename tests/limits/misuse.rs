@@ -1,6 +1,6 @@
 //! A program that misuses `Unsafe`.
 
-use crate::{assert_ends, capped, support};
+use crate::{assert_ends, capped, capped_on, support};
 
 const MISUSE: &str = r#"import java.lang.reflect.Field;
 import java.util.*;
@@ -11,6 +11,7 @@ public class Main {
     static int count;
     Object link;
     long number;
+    byte[] bytes;
     static void refused(String what, Runnable misuse) {
         try { misuse.run(); } catch (InternalError expected) { return; }
         throw new AssertionError(what);
@@ -22,6 +23,7 @@ public class Main {
         Main main = new Main();
         long link = unsafe.objectFieldOffset(Main.class.getDeclaredField("link"));
         long number = unsafe.objectFieldOffset(Main.class.getDeclaredField("number"));
+        long bytes = unsafe.objectFieldOffset(Main.class.getDeclaredField("bytes"));
         long shared = unsafe.staticFieldOffset(Main.class.getDeclaredField("shared"));
         long count = unsafe.staticFieldOffset(Main.class.getDeclaredField("count"));
         long block = unsafe.allocateMemory(16), freed = unsafe.allocateMemory(16), first = Unsafe.ARRAY_BYTE_BASE_OFFSET;
@@ -29,10 +31,11 @@ public class Main {
 
         unsafe.putLong(block + 8, 5);
         unsafe.putObject(Main.class, shared, "shared");
+        unsafe.putObject(main, bytes, new byte[1]);
         unsafe.getAndAddInt(Main.class, count, 3);
         boolean[] swaps = {unsafe.compareAndSwapObject(main, link, null, "a"), unsafe.compareAndSwapObject(main, link, null, "b"),
             unsafe.compareAndSwapLong(main, number, 1L << 32, 1), unsafe.compareAndSwapLong(main, number, 0, -1)};
-        System.out.println(unsafe.getLong(block + 8) + " " + Main.shared + " " + Main.count + " " + main.link + " " + main.number
+        System.out.println(unsafe.getLong(block + 8) + " " + unsafe.getObject(Main.class, shared) + " " + Main.count + " " + main.link + " " + main.number
             + " " + Arrays.toString(swaps));
 
         refused("read at null", () -> unsafe.getInt(0));
@@ -52,11 +55,15 @@ public class Main {
         refused("number as element", () -> unsafe.putInt(new Object[1], first, 1));
         refused("reference as number", () -> unsafe.putObject(main, number, main));
 
-        // Reads can still forge references.
-        Random random = new Random(1);
-        List<Object> forged = new ArrayList<>();
-        for (int i = 0; i < 2000; i++) forged.add(unsafe.getObject(new int[] {random.nextInt()}, first));
-        forged.forEach(System::identityHashCode);
+        refused("reference of another type", () -> unsafe.putObject(main, bytes, new int[1]));
+        refused("element of another type", () -> unsafe.compareAndSwapObject(new String[1], first, null, main));
+        refused("reference from a number", () -> unsafe.getObject(main, number));
+        refused("reference from an array of numbers", () -> unsafe.getObjectVolatile(new int[] {8192}, first));
+        refused("reference from a block", () -> unsafe.getObject(null, block));
+        refused("reference past an array", () -> unsafe.getObject(new Object[1], first + 4));
+        refused("what the VM keeps in a mirror", () -> unsafe.putInt(Main.class, shared - 4, 1));
+        refused("freed twice", () -> unsafe.freeMemory(freed));
+        refused("moved after free", () -> unsafe.reallocateMemory(freed, 8));
         System.gc();
         System.out.println("survived");
     }
@@ -68,5 +75,34 @@ fn sound_writes_work_and_the_others_throw() {
         let mut command = capped("trace --output /dev/null Main");
         command.env("JAVA_HOME", &jdk.home).env("CLASSPATH", support::compile(jdk, &[("Main.java", MISUSE)]));
         assert_ends(&mut command, 0, "5 shared 3 a -1 [true, false, false, true]\nsurvived\n");
+    }
+}
+
+const UNNAMED: &str = r#"import java.lang.foreign.MemorySegment;
+import java.lang.invoke.*;
+import java.lang.reflect.Field;
+public class Main {
+    public static void main(String[] args) throws Throwable {
+        if (args[0].equals("segment")) MemorySegment.ofAddress(8192).reinterpret(1 << 20).fill((byte) -1);
+        Class<?> type = Class.forName("sun.misc.Unsafe");
+        if (args[0].equals("reflection")) {
+            Field field = type.getDeclaredField("theUnsafe");
+            field.setAccessible(true);
+            type.getMethod("putInt", long.class, int.class).invoke(field.get(null), 8192, -1);
+        }
+        MethodHandles.Lookup lookup = MethodHandles.privateLookupIn(type, MethodHandles.lookup());
+        Object unsafe = lookup.findStaticGetter(type, "theUnsafe", type).invoke();
+        lookup.findVirtual(type, "putInt", MethodType.methodType(void.class, long.class, int.class)).invoke(unsafe, 8192, -1);
+    }
+}"#;
+
+#[test]
+fn writes_are_checked_also_where_no_class_names_unsafe() {
+    for way in ["segment", "reflection", "handle"].iter().filter(|_| support::newest_jdk().version >= 22) {
+        assert_ends(
+            &mut capped_on(UNNAMED, &format!("trace Main {way}")),
+            1,
+            "java.lang.InternalError: a fault occurred",
+        );
     }
 }

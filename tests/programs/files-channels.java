@@ -5,19 +5,19 @@ import java.io.*;
 import java.nio.*;
 import java.nio.channels.*;
 import java.nio.file.*;
-import java.util.concurrent.Callable;
 
 /** File channels: positions, transfers, locks and maps. */
-class Main {
+class Main extends Outcomes {
     static Path root;
 
     public static void main(String[] args) throws Exception {
-        root = Files.createTempDirectory("files-channels");
+        root = asRoot(Files.createTempDirectory("files-channels"));
         try {
             positions(root.resolve("text"));
             transfers(root.resolve("text"), root.resolve("target"));
             locks(root.resolve("text"));
             maps(root.resolve("mapped"));
+            mapsAndOtherWriters(root.resolve("shared"));
             largeMap(root.resolve("large"));
         } finally {
             for (File file : root.toFile().listFiles()) file.delete();
@@ -93,6 +93,26 @@ class Main {
         show("after closing", () -> text(path).substring(3, 9));
     }
 
+    static void mapsAndOtherWriters(Path path) throws Exception {
+        try (FileChannel channel = FileChannel.open(path, CREATE, READ, WRITE)) {
+            MappedByteBuffer one = channel.map(READ_WRITE, 0, 9000), other = channel.map(READ_WRITE, 0, 9000);
+            one.put(1, (byte) 'b');
+            other.put(0, (byte) 'a').put(2, (byte) 'c');
+            show("both maps' writes", () -> text(path).substring(0, 3));
+            one.put(3, (byte) 'd');
+            Process child = new ProcessBuilder("head", "-c4").redirectInput(path.toFile()).start();
+            show("a child sees the map", () -> new BufferedReader(new InputStreamReader(child.getInputStream())).readLine());
+            one.put(4, (byte) 'e').put(8000, (byte) 'x');
+            channel.truncate(5);
+            one.force();
+            show("cut", () -> text(path));
+            one.put(4, (byte) 'f');
+            Files.write(path, "new".getBytes());
+            one.force();
+            show("written anew", () -> text(path));
+        }
+    }
+
     static void largeMap(Path path) throws Exception {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
             file.seek(17 << 20);
@@ -107,15 +127,5 @@ class Main {
 
     static String text(Path path) throws IOException {
         return new String(Files.readAllBytes(path));
-    }
-
-    static void show(String label, Callable<?> action) {
-        Object outcome;
-        try {
-            outcome = action.call();
-        } catch (Throwable thrown) {
-            outcome = thrown;
-        }
-        System.out.println(label + ": " + String.valueOf(outcome).replace(root.toString(), "ROOT"));
     }
 }

@@ -28,10 +28,14 @@ class Main {
         Outcomes.show("from a file", () -> finish(new ProcessBuilder("cat").redirectInput(file)));
         file.setExecutable(true);
         Outcomes.show("bare script", () -> finish(new ProcessBuilder(file.getPath())));
-        try (FileChannel channel = FileChannel.open(file.toPath(), StandardOpenOption.WRITE)) {
+        try (FileChannel channel = new RandomAccessFile(file, "rw").getChannel()) {
             String java = System.getProperty("java.home") + "/bin/java";
             FileLock lock = channel.lock();
             Outcomes.show("lock is held", () -> finish(new ProcessBuilder(java, "-cp", "app", "Main", file.getPath())));
+            channel.map(FileChannel.MapMode.READ_WRITE, 0, 1);
+            System.gc();
+            Thread.sleep(50);
+            Outcomes.show("and outlasts a map", () -> finish(new ProcessBuilder(java, "-cp", "app", "Main", file.getPath())));
             lock.release();
         }
         file.delete();

@@ -1,10 +1,9 @@
 import java.lang.invoke.*;
 import java.lang.reflect.*;
 import java.util.*;
-import java.util.concurrent.Callable;
 
 /** The corners of core reflection, and methods that ask who their caller is. */
-public class Main {
+public class Main extends Report {
     enum Colour { RED { }, GREEN }
 
     abstract static class Abstract { Abstract() { } }
@@ -19,14 +18,6 @@ public class Main {
 
     static class Peeker {
         static Object peek() throws Exception { return Secret.class.getDeclaredField("value").get(null); }
-    }
-
-    static void attempt(String label, Callable<?> action) {
-        try {
-            System.out.println(label + ": " + action.call());
-        } catch (Throwable thrown) {
-            Report.failure(label, thrown);
-        }
     }
 
     public static void main(String[] args) throws Exception {
@@ -47,6 +38,10 @@ public class Main {
         });
         attempt("void array", () -> Array.newInstance(void.class, 1));
         attempt("negative array", () -> Array.newInstance(int.class, 2, -1));
+        attempt("negative void array", () -> Array.newInstance(void.class, -1));
+        attempt("signers", () -> new ClassLoader() {
+            { setSigners(int[].class, new Object[] {"signer"}); }
+        }.getParent() != null && int[].class.getSigners() == null);
         attempt("array get", () -> Array.getLong(new char[] {'a'}, 0) + " " + Array.get(new boolean[1], 0));
         attempt("array narrowing", () -> Array.getInt(new long[1], 0));
         attempt("boxes", () -> Array.getInt(new Integer[1], 0));

@@ -3,21 +3,18 @@ import java.util.concurrent.*;
 import java.util.concurrent.locks.*;
 
 /** What the VM itself answers about threads and monitors. */
-public class Main {
-    static void attempt(String label, Callable<?> action) {
-        try {
-            System.out.println(label + ": " + action.call());
-        } catch (Throwable thrown) {
-            Report.failure(label, thrown);
-        }
-    }
-
+public class Main extends Report {
     static int nest(Object lock, int depth) throws InterruptedException {
         synchronized (lock) {
             if (depth > 0) return nest(lock, depth - 1) + 1;
             lock.wait(1);
             return Thread.holdsLock(lock) ? 0 : -1000;
         }
+    }
+
+    static void await(CountDownLatch latch, int depth) throws InterruptedException {
+        if (depth > 0) await(latch, depth - 1);
+        else latch.await();
     }
 
     public static void main(String[] args) throws Exception {
@@ -31,11 +28,12 @@ public class Main {
         attempt("interrupted park", () -> { Thread.currentThread().interrupt(); LockSupport.park(); return Thread.interrupted(); });
 
         CountDownLatch release = new CountDownLatch(1);
-        Thread waiter = new Thread(new ThreadGroup("own"), () -> attempt("await", () -> { release.await(); return null; }), "waiter");
+        Thread waiter = new Thread(new ThreadGroup("own"), () -> attempt("await", () -> { await(release, 1500); return null; }), "waiter");
         waiter.start();
         while (waiter.getState() != Thread.State.WAITING) Thread.yield();
         System.out.println(waiter.getStackTrace()[0].getMethodName() + " " + Thread.getAllStackTraces().containsKey(waiter)
                 + " " + waiter.getThreadGroup().activeCount() + " " + LockSupport.getBlocker(waiter).getClass());
+        attempt("frames", () -> waiter.getStackTrace().length + " " + Thread.getAllStackTraces().get(waiter).length);
         attempt("restart", () -> { waiter.start(); return null; });
         waiter.interrupt();
         waiter.join();

@@ -12,8 +12,8 @@ use crate::vm::ids::ClassId;
 impl<'a> Exploration<'a> {
     pub fn of_loaded(vm: &Vm, first: Option<ClassId>, sources: &'a Sources, theme: &'a Theme) -> Exploration<'a> {
         // A link to a class that is not loaded yet leads to the file that it would most likely come from.
-        let class_path = vm.config.properties.iter().rfind(|(key, _)| key == "java.class.path");
-        let class_path = class_path.map_or_default(|(_, path)| std::env::split_paths(path).collect());
+        let class_path =
+            vm.config.property("java.class.path").map_or_default(|path| std::env::split_paths(path).collect());
         let finder = Finder::new(Some(vm.config.java_home.clone()), class_path, Some(vm.version()));
         let mut catalog = Catalog { finder: Arc::new(finder), ..Catalog::default() };
         for loader in vm.loaders.iter().rev() {

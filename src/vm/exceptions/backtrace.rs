@@ -23,6 +23,11 @@ impl Vm {
         self.methods[method].is_hidden || (class.is_hidden() && self.version() >= 15)
     }
 
+    /// Those of a stack that its trace has.
+    pub(in crate::vm) fn traced(&self, sites: impl Iterator<Item = Site>) -> Vec<Site> {
+        sites.filter(|site| !self.is_hidden_frame(site.method)).take(DEEPEST_TRACE).collect()
+    }
+
     pub(in crate::vm) fn fill_in_backtrace(&mut self, exception: Ref) {
         let class = self.class_of(exception);
         let is_own = |site: &Site, name: &str| {
@@ -32,7 +37,7 @@ impl Vm {
         let sites = self.sites().skip_while(|site| is_own(site, "fillInStackTrace"));
         let mut sites = sites.skip_while(|site| is_own(site, "<init>")).peekable();
         let is_under_hidden = sites.peek().is_some_and(|site| self.is_hidden_frame(site.method));
-        let sites = Vec::from_iter(sites.filter(|site| !self.is_hidden_frame(site.method)).take(DEEPEST_TRACE));
+        let sites = self.traced(sites);
 
         let mut words = Vec::from_iter(sites.iter().flat_map(|site| [site.method.raw(), site.offset.into()]));
         if let (Some(first), true) = (words.get_mut(1), is_under_hidden) {

@@ -64,7 +64,7 @@ impl Vm {
         self.new_multi_array(array_class, &[length])
     }
 
-    fn check_array_length(&mut self, length: i32) -> Flow<u32> {
+    pub(crate) fn check_array_length(&mut self, length: i32) -> Flow<u32> {
         match length {
             ..0 => {
                 Err(self

@@ -53,6 +53,7 @@ impl Host {
                 }
             };
             let path = child.find_program()?;
+            keep_inherited_descriptors_from_children();
             Ok(match child.start(Command::new(&path).arg0(&child.program), streams.map(descriptor)) {
                 // A script with no `#!` line.
                 Err(OsError::NOEXEC) => child.start(Command::new("/bin/sh").arg(&path), streams.map(descriptor)),
@@ -83,6 +84,12 @@ impl Host {
             }
         }
     }
+}
+
+/// Java's children get only their three streams. A pipe of our parent's that one kept open might never end.
+fn keep_inherited_descriptors_from_children() {
+    // SAFETY: with this flag no descriptor is closed, and no memory is passed. Linux before 5.11 refuses the call.
+    unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
 }
 
 impl Child {

@@ -94,6 +94,16 @@ impl Host {
         Some(zone.trim_start_matches(':').trim_start_matches("posix/").to_owned())
     }
 
+    /// The offset of local time now, as the C library makes it out from `TZ`.
+    pub(crate) fn seconds_east_of_greenwich(&mut self) -> i64 {
+        // SAFETY: both pointers are to live values, and zeroes are a valid `tm`. Nothing changes the environment.
+        self.ask(|_| unsafe {
+            let mut local: libc::tm = std::mem::zeroed();
+            libc::localtime_r(&libc::time(std::ptr::null_mut()), &mut local);
+            local.tm_gmtoff
+        })
+    }
+
     pub(crate) fn process_id(&mut self) -> u32 {
         self.ask(|_| std::process::id())
     }

@@ -18,6 +18,8 @@ pub struct BootPath {
     patches: Vec<(String, Container)>,
     /// What is appended to the image, or all there is on JDK 8.
     containers: Vec<Container>,
+    /// The same as a property lists them, whether or not they exist.
+    pub listed: String,
     /// Until then only `java.base` can be loaded.
     pub has_module_system: bool,
 }
@@ -32,11 +34,11 @@ impl BootPath {
         let image =
             (config.java_version > 8).then(|| JImage::open(&config.java_home.join("lib/modules"))).transpose()?;
         // HotSpot passes over an entry that it cannot open, but the class library itself must be there.
-        let mut containers = Vec::new();
-        for path in BootPath::entries(config) {
-            match Container::open(&path) {
+        let (entries, mut containers) = (entries(config), Vec::new());
+        for path in &entries {
+            match Container::open(path) {
                 Ok(container) => containers.push(container),
-                Err(error) if path == config.java_home.join("lib/rt.jar") => return Err(error),
+                Err(error) if *path == config.java_home.join("lib/rt.jar") => return Err(error),
                 Err(_) => {}
             }
         }
@@ -48,26 +50,13 @@ impl BootPath {
         let patches = patches.flat_map(|(module, paths)| {
             std::env::split_paths(paths).filter_map(|path| Some((module.to_owned(), Container::open(&path).ok()?)))
         });
-        Ok(BootPath { image, patches: patches.collect(), containers, has_module_system: false })
+        let listed = Vec::from_iter(entries.iter().map(|path| path.to_string_lossy())).join(":");
+        Ok(BootPath { image, patches: patches.collect(), containers, listed, has_module_system: false })
     }
 
     /// For an agent.
     pub fn append(&mut self, path: &Path) -> Result<(), Error> {
         Container::open(path).map(|container| self.containers.push(container))
-    }
-
-    /// The folders and jars, whether or not they exist.
-    pub fn entries(config: &Config) -> Vec<PathBuf> {
-        let options = &config.boot_path;
-        let own =
-            || if config.java_version == 8 { classpath::standard_boot_path(&config.java_home) } else { Vec::new() };
-        [
-            options.prepend.clone(),
-            endorsed_jars(config),
-            options.replace.clone().unwrap_or_else(own),
-            options.append.clone(),
-        ]
-        .concat()
     }
 }
 
@@ -125,12 +114,21 @@ pub fn package_of(class: &str) -> &str {
     class.rsplit_once('/').map_or("", |(package, _)| package)
 }
 
-/// On JDK 8 they come before the class library.
+fn entries(config: &Config) -> Vec<PathBuf> {
+    let options = &config.boot_path;
+    if config.java_version > 8 {
+        return options.append.clone();
+    }
+    let library = options.replace.clone().unwrap_or_else(|| classpath::standard_boot_path(&config.java_home));
+    [options.prepend.clone(), endorsed_jars(config), library, options.append.clone()].concat()
+}
+
 fn endorsed_jars(config: &Config) -> Vec<PathBuf> {
-    let named = config.properties.iter().rfind(|(name, _)| name == "java.endorsed.dirs");
-    let folders = named
-        .map_or_else(|| vec![config.java_home.join("lib/endorsed")], |(_, list)| std::env::split_paths(list).collect());
-    let files = folders.iter().filter(|_| config.java_version == 8).flat_map(std::fs::read_dir).flatten().flatten();
+    let folders = match config.property("java.endorsed.dirs") {
+        Some(list) => std::env::split_paths(list).collect(),
+        None => vec![config.java_home.join("lib/endorsed")],
+    };
+    let files = folders.iter().flat_map(std::fs::read_dir).flatten().flatten();
     let is_archive = |path: &PathBuf| {
         path.extension().is_some_and(|end| end.eq_ignore_ascii_case("jar") || end.eq_ignore_ascii_case("zip"))
     };

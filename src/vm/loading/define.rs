@@ -306,7 +306,7 @@ impl Vm {
         Err(self.error(
             INCOMPATIBLE,
             match self.version() {
-                ..24 => format!("class {name} cannot {relation} {other}"),
+                ..25 => format!("class {name} cannot {relation} {other}"),
                 _ => format!("Failed {reason}"),
             },
         ))

@@ -30,6 +30,9 @@ use crate::vm::ids::{ClassId, LoaderId, ModuleId};
 use crate::vm::jdk::VM_ID;
 use crate::vm::value::Ref;
 
+/// In one run. Events name them, so they are kept when they are collected.
+const MOST_LOADERS: usize = 1 << 20;
+
 #[derive(Clone)]
 pub struct Loader {
     /// `bootstrap`, `platform`, `ext`, `app`, else its name or class and its id: `URLClassLoader#3`.
@@ -99,6 +102,9 @@ impl Vm {
     fn add_loader(&mut self, object: Ref) -> LoaderId {
         let parent = self.known_loader(self.get(object, "parent")).unwrap_or(LoaderId::BOOTSTRAP);
         let (class, id) = (self.class_of(object), self.loaders.next_idx());
+        if id.index() > MOST_LOADERS {
+            self.fail(format!("the program has made more than {MOST_LOADERS} class loaders"));
+        }
         let class_name = self.classes[class].name.as_str();
         let (role, label) = match class_name {
             // It only passes requests on to the VM.
@@ -150,9 +156,9 @@ impl Vm {
     pub(super) fn describe_loader(&self, loader: LoaderId) -> String {
         let loader = &self.loaders[loader];
         match (loader.class, self.version()) {
-            (None, 8) => "<bootloader>".to_owned(),
+            (None, ..11) => "<bootloader>".to_owned(),
             (None, _) => "'bootstrap'".to_owned(),
-            (Some(class), 8) => self.classes[class].name.to_string(),
+            (Some(class), ..11) => self.classes[class].name.to_string(),
             (Some(_), _) => self.string(self.get(loader.object, "nameAndId")),
         }
     }

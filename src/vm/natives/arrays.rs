@@ -142,6 +142,7 @@ fn elements(kind: Kind) -> &'static str {
 fn new_array(vm: &mut Vm, args: &Args, lengths: &[i32]) -> Flow {
     let component = vm.class_argument(args, 0)?;
     let dimensions = vm.classes[component].name.bytes().take_while(|&byte| byte == b'[').count() + lengths.len();
+    lengths.iter().try_for_each(|&length| vm.check_array_length(length).map(drop))?;
     if lengths.is_empty() || dimensions > MOST_DIMENSIONS || component == ClassId::primitive(Kind::Void) {
         return Err(vm.raise("java/lang/IllegalArgumentException", None));
     }

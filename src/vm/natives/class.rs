@@ -60,7 +60,9 @@ pub fn find(name: Name) -> Option<Native> {
             Ok(vm.array_of(component, &Vec::from_iter(vm.heap.elements::<Ref>(signers))).into())
         },
         "setSigners" => |vm, args| {
-            vm.set(args.this, "signers", args.get::<Ref>(0));
+            if this(vm, args).shape == Shape::Instance {
+                vm.set(args.this, "signers", args.get::<Ref>(0));
+            }
             Ok(Slot::VOID)
         },
         "getGenericSignature0" => |vm, args| {

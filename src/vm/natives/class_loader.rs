@@ -89,6 +89,7 @@ fn definition(vm: &mut Vm, args: &Args, loader: Ref, first: usize, protection_do
         None => vm.get::<i64>(holder, "address") + i64::from(start),
     };
     let bytes = Bytes::copy_from_slice(vm.memory(address, length as u32 as usize)?);
+    vm.reserve_metaspace(bytes.len() as u64)?;
     Ok(Definition {
         name: internal_name(vm, args.get(first)),
         protection_domain,
@@ -116,6 +117,7 @@ fn define_for_lookup(vm: &mut Vm, args: &Args) -> Flow {
 fn define_anonymous(vm: &mut Vm, args: &Args) -> Flow {
     let (host, bytes) =
         (vm.class_argument(args, 0)?, Bytes::copy_from_slice(vm.heap.byte_array(vm.non_null(args, 1)?)));
+    vm.reserve_metaspace(bytes.len() as u64)?;
     let hidden =
         Some(Hidden { host, nest_host: None, is_weakly_held: true, class_data: Ref::NULL, patches: args.get(2) });
     let protection_domain = vm.get(args.get(0), "protectionDomain");

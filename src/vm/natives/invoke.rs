@@ -139,6 +139,7 @@ fn resolve(vm: &mut Vm, args: &Args) -> Flow {
         vm.link(class, vm.call_cause())?;
     }
     if flags & IS_FIELD != 0 {
+        vm.guard_unsafe_if_opened(class);
         if is_speculative && vm.find_field(class, name, descriptor).is_none() {
             return Ok(Slot(0));
         }

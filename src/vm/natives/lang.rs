@@ -29,7 +29,9 @@ pub fn find(name: Name) -> Option<Native> {
         // Their intrinsics do the rest.
         ("Class", "isAssignableFrom") => |vm, _| Err(vm.null_pointer()),
         ("Throwable", "fillInStackTrace") => |vm, args| {
-            vm.fill_in_backtrace(args.this);
+            if vm.config.flag("StackTraceInThrowable") != Some(false) {
+                vm.fill_in_backtrace(args.this);
+            }
             vm.set(args.this, "stackTrace", Ref::NULL);
             Ok(args.this.into())
         },
@@ -52,9 +54,8 @@ pub fn find(name: Name) -> Option<Native> {
             Ok(Slot::VOID)
         },
         ("NullPointerException", "getExtendedNPEMessage") => |vm, args| {
-            let is_off =
-                vm.config.vm_arguments.iter().any(|option| option == "-XX:-ShowCodeDetailsInExceptionMessages");
-            let message = vm.null_message(args.this).filter(|_| !is_off);
+            let is_on = vm.config.flag("ShowCodeDetailsInExceptionMessages").unwrap_or(vm.version() > 14);
+            let message = vm.null_message(args.this).filter(|_| is_on);
             Ok(vm.new_optional_string(message.as_deref()).into())
         },
         ("Module", "defineModule0") => define_module,
@@ -82,7 +83,7 @@ fn clone(vm: &mut Vm, args: &Args) -> Flow {
     }
     let size = vm.size_of(args.this);
     vm.reserve(size)?;
-    let copy = vm.allocate(class, size);
+    let copy = vm.heap.allocate(class, size).ok_or_else(|| vm.out_of_memory("Java heap space"))?;
     vm.heap.copy(args.this.at(HEADER), copy.at(HEADER), size as usize - HEADER as usize);
     vm.finish_new_object(copy)
 }

@@ -134,8 +134,9 @@ impl Vm {
 }
 
 /// Links the class, as HotSpot does.
-fn linked_class(vm: &Vm, args: &Args) -> Flow<ClassId> {
+fn linked_class(vm: &mut Vm, args: &Args) -> Flow<ClassId> {
     let class = vm.mirrored(args.this);
+    vm.guard_unsafe_if_opened(class);
     if vm.classes[class].is_linked() { Ok(class) } else { vm.link(class, vm.call_cause()).map(|()| class) }
 }
 

@@ -17,6 +17,7 @@ mod management;
 mod math;
 mod members;
 mod memory;
+mod metaspace;
 mod net;
 mod process;
 mod properties;
@@ -42,6 +43,7 @@ pub use arrays::copy_elements;
 pub use math::power;
 pub use memory::{Mappings, PAGE_SIZE, heap_address};
 pub use unsafe_access::UnsafeAccess;
+pub use unsafe_guard::holds_reference;
 
 pub type Native = fn(&mut Vm, &Args) -> Flow;
 
@@ -70,9 +72,10 @@ pub struct Args {
 #[derive(Default, Clone)]
 pub struct State {
     pub mappings: Mappings,
-    /// Whether what `Unsafe` writes is checked.
+    /// Whether what `Unsafe` does is checked.
     pub guards_unsafe: bool,
     files: files::State,
+    metaspace: metaspace::State,
     net: net::State,
     signals: signals::State,
     management: management::State,

@@ -3,7 +3,7 @@
 use super::{Args, Name, Native};
 use crate::vm::Vm;
 use crate::vm::event::Trigger;
-use crate::vm::loading::BootPath;
+
 use crate::vm::procedure::{Flow, Outcome, Stop};
 use crate::vm::value::Ref;
 
@@ -58,8 +58,7 @@ fn of_vm(vm: &mut Vm) -> Flow<Properties> {
         ),
         ("sun.boot.library.path", &format!("{home}/lib{variant}")),
     ]);
-    let boot_path =
-        Vec::from_iter(BootPath::entries(&config).iter().map(|path| path.to_string_lossy().into_owned())).join(":");
+    let boot_path = vm.boot_path.listed.clone();
     if version == 8 {
         properties.extend(owned([
             ("sun.boot.class.path", &boot_path),
@@ -94,6 +93,8 @@ fn of_vm(vm: &mut Vm) -> Flow<Properties> {
 fn of_platform(vm: &mut Vm) -> Properties {
     let (locale, (system, release)) = (vm.host.locale(), vm.host.operating_system());
     let (user, home) = vm.host.user().unwrap_or_else(|| ("?".to_owned(), "?".to_owned()));
+    // A container's user often has no entry in the password file.
+    let home = (home.len() < 2 && vm.version() >= 19).then(|| vm.host.variable("HOME")).flatten().unwrap_or(home);
     let mut properties = owned([
         ("file.encoding", &locale.encoding),
         ("native.encoding", &locale.encoding),

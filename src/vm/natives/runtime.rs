@@ -23,6 +23,9 @@ pub fn find(name: Name) -> Option<Native> {
         ("java/lang/Runtime", "totalMemory") => |vm, _| Ok(Slot(vm.heap.committed())),
         ("java/lang/Runtime", "freeMemory") => |vm, _| Ok(Slot(vm.heap.committed() - vm.heap.used())),
         ("java/lang/Runtime", "gc") => |vm, _| {
+            if vm.config.flag("DisableExplicitGC") == Some(true) {
+                return Ok(Slot::VOID);
+            }
             vm.collect(SoftReferences::Keep);
             // On HotSpot the Reference Handler is at work by the time that the caller goes on.
             Err(vm.give_way().finally())
@@ -32,6 +35,9 @@ pub fn find(name: Name) -> Option<Native> {
         }
         ("java/lang/Runtime", "traceInstructions" | "traceMethodCalls") | ("java/lang/Shutdown", "beforeHalt") => {
             NOTHING
+        }
+        ("java/lang/Shutdown", "runAllFinalizers") => {
+            |vm, _| Err(vm.static_call("java/lang/ref/Finalizer", "runAllFinalizers", &[])?.finally())
         }
         ("java/lang/Shutdown", "halt0") => |vm, args| Err(vm.exit(args.get(0))),
 
@@ -85,8 +91,14 @@ pub fn find(name: Name) -> Option<Native> {
             let zone = vm.host.time_zone();
             Ok(vm.new_optional_string(zone.as_deref()).into())
         },
-        // Null makes it GMT, for a machine that names no zone.
-        ("java/util/TimeZone", "getSystemGMTOffsetID") | ("java/io/Console", "encoding") => NOTHING,
+        // For a `TZ` that is no zone's name, such as `JST-9` or a path.
+        ("java/util/TimeZone", "getSystemGMTOffsetID") => |vm, _| {
+            let minutes = vm.host.seconds_east_of_greenwich() / 60;
+            let (sign, length) = (if minutes < 0 { '-' } else { '+' }, minutes.abs());
+            let offset = (minutes != 0).then(|| format!("{sign}{:02}:{:02}", length / 60, length % 60));
+            Ok(vm.new_string(&format!("GMT{}", offset.unwrap_or_default())).into())
+        },
+        ("java/io/Console", "encoding") => NOTHING,
         ("java/io/Console", "istty") => |vm, _| Ok((vm.host.is_terminal(0) && vm.host.is_terminal(1)).into()),
         ("java/io/Console", "ttyStatus") => |vm, _| {
             Ok((0..3).fold(0u32, |bits, descriptor| bits << 1 | u32::from(vm.host.is_terminal(descriptor))).into())

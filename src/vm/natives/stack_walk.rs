@@ -86,7 +86,7 @@ fn begin(vm: &mut Vm, args: &Args) -> Flow {
 /// The last arguments are the batch's size, its start, and the array. Gives how many frames it has put there.
 fn fill(vm: &mut Vm, args: &Args, anchor: u32) -> Flow<u32> {
     let (array, start) = (args.counted_back::<Ref>(0), args.counted_back::<u32>(1));
-    let resolved_method = vm.boot_class("java/lang/invoke/ResolvedMethodName")?;
+
     let room = vm.heap.length(array).saturating_sub(start).min(args.counted_back(2));
     let Some(left) = vm.natives.stack_walks.0.get_mut(&(vm.current, anchor)) else {
         return Err(vm.error("java/lang/InternalError", "doStackWalk: corrupted buffers"));
@@ -104,7 +104,8 @@ fn fill(vm: &mut Vm, args: &Args, anchor: u32) -> Flow<u32> {
             vm.name_method(member, method, class, Dispatch::Direct);
             continue;
         }
-        let name = vm.new_object(resolved_method);
+        let resolved_method = vm.loaded_boot_class("java/lang/invoke/ResolvedMethodName");
+        let name = resolved_method.map_or(Ref::NULL, |class| vm.new_object(class));
         vm.set(name, "vmholder", vm.mirror_of(class));
         vm.set(
             frame,

@@ -3,6 +3,7 @@
 use super::{Args, NOTHING, Name, Native};
 use crate::vm::Vm;
 use crate::vm::event::Site;
+use crate::vm::ids::ThreadId;
 use crate::vm::jdk::THREAD;
 use crate::vm::procedure::Flow;
 use crate::vm::threads::{Blocker, Status, Thread};
@@ -21,9 +22,8 @@ pub fn find(name: Name) -> Option<Native> {
     Some(match (name.class, name.method) {
         (THREAD, "start0") => |vm, args| vm.start_thread(args.this).map(|()| Slot::VOID),
         (THREAD, "yield" | "yield0") => |vm, _| Err(vm.give_way().finally()),
-        (THREAD, "sleep") => |vm, args| sleep(vm, args.get::<i64>(0).saturating_mul(NANOS_PER_MILLI)),
-        (THREAD, "sleep0" | "sleepNanos0") => |vm, args| sleep(vm, args.get(0)),
-        (THREAD, "isAlive") => |vm, args| Ok(vm.thread_of(args.this).is_some().into()),
+        (THREAD, "sleep" | "sleep0" | "sleepNanos0") => sleep,
+        (THREAD, "isAlive" | "isAlive0") => |vm, args| Ok(vm.thread_of(args.this).is_some().into()),
         (THREAD, "interrupt0") => |vm, args| {
             vm.thread_of(args.this).into_iter().for_each(|thread| vm.interrupt(thread));
             Ok(Slot::VOID)
@@ -63,12 +63,16 @@ pub fn find(name: Name) -> Option<Native> {
             );
             Ok(vm.array_of(vm.methods[args.method].class, &objects).into())
         },
-        (THREAD, "getStackTrace0") => |vm, args| Ok(trace_of(vm, args.this)?.into()),
+        (THREAD, "getStackTrace0") => {
+            |vm, args| Ok(trace_of(vm, args.this, |vm, thread| vm.traced(vm.sites_of(thread)))?.into())
+        }
         (THREAD, "dumpThreads") => |vm, args| {
             let element = vm.initialized_boot_class("java/lang/StackTraceElement")?;
             let threads = Vec::from_iter(vm.heap.elements(vm.non_null(args, 0)?));
+            // A dump has the hidden frames too.
+            let all = |vm: &Vm, thread| vm.sites_of(thread).collect();
             let (traces, class) = (
-                threads.into_iter().map(|thread| trace_of(vm, thread)).collect::<Flow<Vec<Ref>>>()?,
+                threads.into_iter().map(|thread| trace_of(vm, thread, all)).collect::<Flow<Vec<Ref>>>()?,
                 vm.array_class(element),
             );
             Ok(vm.array_of(class, &traces).into())
@@ -114,8 +118,9 @@ fn count_pin(vm: &mut Vm, change: i32) -> Flow {
     Ok(Slot::VOID)
 }
 
-fn sleep(vm: &mut Vm, nanos: i64) -> Flow {
+fn sleep(vm: &mut Vm, args: &Args) -> Flow {
     const INTERRUPTED: Option<&str> = Some("sleep interrupted");
+    let nanos = args.get::<i64>(0).saturating_mul(if vm.version() < 21 { NANOS_PER_MILLI } else { 1 });
     let nanos = u64::try_from(nanos).map_err(|_| vm.illegal_argument("timeout value is negative"))?;
     vm.throw_if_interrupted(INTERRUPTED)?;
     Err(vm.block(Blocker::Sleep, Some(nanos)).then(|vm, outcome| {
@@ -156,7 +161,7 @@ fn id_counter(vm: &mut Vm, args: &Args) -> Flow {
 }
 
 /// Null for a thread that is not alive.
-fn trace_of(vm: &mut Vm, object: Ref) -> Flow<Ref> {
+fn trace_of(vm: &mut Vm, object: Ref, sites: fn(&Vm, ThreadId) -> Vec<Site>) -> Flow<Ref> {
     // A virtual thread's `cont` hides that of `Thread`, so the fiber is found by its object.
     let is_mounted =
         |thread: &Thread| thread.object == object && thread.fiber.is_some_and(|fiber| fiber.carrier.is_some());
@@ -164,8 +169,7 @@ fn trace_of(vm: &mut Vm, object: Ref) -> Flow<Ref> {
     else {
         return Ok(Ref::NULL);
     };
-    let sites = Vec::from_iter(vm.sites_of(thread).filter(|site| !vm.is_hidden_frame(site.method)));
-    vm.stack_trace(&sites)
+    vm.stack_trace(&sites(vm, thread))
 }
 
 impl Vm {

@@ -75,6 +75,7 @@ pub fn find(name: Name) -> Option<Native> {
         "monitorExit" => |vm, args| vm.exit_monitor(vm.non_null(args, 0)?).map(|()| Slot::VOID),
         "allocateMemory" => |vm, args| allocate(vm, args.get(0)).map(Slot::from),
         "reallocateMemory" => |vm, args| {
+            vm.check_block(args.get(0))?;
             let (size, address) = (args.get::<i64>(1), allocate(vm, args.get(1))?);
             if let Some(old) = vm.free_memory(args.get(0)) {
                 vm.heap.copy(old.at(ELEMENTS), address as u32, (vm.heap.length(old) as usize).min(size as usize));
@@ -82,13 +83,14 @@ pub fn find(name: Name) -> Option<Native> {
             Ok(address.into())
         },
         "freeMemory" => |vm, args| {
+            vm.check_block(args.get(0))?;
             vm.free_memory(args.get(0));
             Ok(Slot::VOID)
         },
         "setMemory" => |vm, args| {
             let length = length(vm, args.get(2))?;
-            let address = vm.checked_target(args.get(0), args.get(1), length, Kind::Byte)?;
-            vm.memory_mut(address, length)?.fill(args.get::<i8>(3) as u8);
+            vm.check_write(args.get(0), args.get(1), length)?;
+            vm.memory_mut(address(args.get(0), args.get(1)), length)?.fill(args.get::<i8>(3) as u8);
             Ok(Slot::VOID)
         },
         "copyMemory" | "copySwapMemory" => copy,
@@ -134,8 +136,8 @@ fn address(object: Ref, offset: i64) -> i64 {
 
 fn copy(vm: &mut Vm, args: &Args) -> Flow {
     let length = length(vm, args.get(4))?;
-    let (from, to) =
-        (address(args.get(0), args.get(1)), vm.checked_target(args.get(2), args.get(3), length, Kind::Byte)?);
+    vm.check_write(args.get(2), args.get(3), length)?;
+    let [from, to] = [0, 2].map(|index| address(args.get(index), args.get(index + 1)));
     if let Some((from, to)) = heap_address(from, length).zip(heap_address(to, length)) {
         vm.heap.copy(from, to, length);
     } else {
@@ -158,6 +160,9 @@ fn place(vm: &Vm, args: &Args) -> (Ref, i64, Kind) {
 fn get(vm: &mut Vm, args: &Args) -> Flow {
     let ((object, offset, kind), mut bytes) = (place(vm, args), [0; 8]);
     let size = size_of_kind(kind) as usize;
+    if kind == Kind::Reference {
+        vm.check_reference(object, offset, Ref::NULL)?;
+    }
     bytes[..size].copy_from_slice(vm.memory(address(object, offset), size)?);
     let bits = Slot(u64::from_le_bytes(bytes));
     Ok(if size < 4 { bits.convert(Kind::Int, kind) } else { bits })
@@ -167,7 +172,11 @@ fn get(vm: &mut Vm, args: &Args) -> Flow {
 fn target(vm: &mut Vm, args: &Args) -> Flow<(u32, Kind)> {
     let (object, offset, kind) = place(vm, args);
     let size = size_of_kind(kind) as usize;
-    let address = vm.checked_target(object, offset, size, kind)?;
+    match kind {
+        Kind::Reference => vm.check_reference(object, offset, args.counted_back(0))?,
+        _ => vm.check_write(object, offset, size)?,
+    }
+    let address = address(object, offset);
     vm.memory_mut(address, size)?;
     Ok((address as u32, kind))
 }

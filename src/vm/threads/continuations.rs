@@ -1,6 +1,7 @@
 //! Continuations, on which the JDK builds virtual threads. Each is a thread of the VM, a *fiber*, which runs only
 //! while a carrier is blocked on its behalf.
 
+use super::life::MOST_THREADS;
 use super::{Blocker, Status};
 use crate::vm::Vm;
 use crate::vm::ids::ThreadId;
@@ -11,6 +12,9 @@ use crate::vm::value::{Ref, Slot};
 
 /// From this release on, a virtual thread gives up its carrier while it holds or waits for a monitor.
 const FIRST_WITHOUT_MONITOR_PINS: u32 = 24;
+
+/// Their stacks lie outside the heap, so `-Xmx` does not bound them.
+const MOST_LIVE_FIBERS: usize = 1 << 20;
 
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Fiber {
@@ -50,6 +54,13 @@ impl Vm {
         let (carrier, chunk) = (self.current, self.initialized_boot_class("jdk/internal/vm/StackChunk")?);
         let id = match self.fiber_of(continuation) {
             Some(id) => id,
+            // An error would go to the carrier, and whoever waits for the virtual thread would wait for ever.
+            None if self.scheduler.live.len() >= MOST_LIVE_FIBERS => {
+                return Err(self.fail(format!("the program has more than {MOST_LIVE_FIBERS} virtual threads at once")));
+            }
+            None if self.threads.len() >= MOST_THREADS => {
+                return Err(self.fail(format!("the program has started more than {MOST_THREADS} threads")));
+            }
             None => {
                 let mut script = Script::new(Activity::Thread, LIFE, |_, _, _| Ok(Stop::Yield));
                 script.kept[0] = continuation;

@@ -11,8 +11,8 @@ use crate::vm::script::{Line, Script};
 use crate::vm::value::{Ref, Slot};
 
 const DEFAULT_STACK_SIZE: u64 = 1 << 20;
-/// In one run. A lock word can name no more.
-const MOST_THREADS: usize = (1 << 24) - 1;
+/// In one run. Events name them, so some hundred bytes of each are kept. A lock word can name four times as many.
+pub(super) const MOST_THREADS: usize = 1 << 22;
 
 /// At one time, virtual ones apart. Their stacks lie outside the heap, so `-Xmx` does not bound them.
 const MOST_LIVE_THREADS: usize = 1 << 15;

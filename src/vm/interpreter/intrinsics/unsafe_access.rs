@@ -3,7 +3,7 @@
 use super::{Intrinsic, Leaf, nothing, of};
 use crate::classfile::descriptor::{self, Kind};
 use crate::vm::heap::Stored;
-use crate::vm::natives::{UnsafeAccess, heap_address};
+use crate::vm::natives::{UnsafeAccess, heap_address, holds_reference};
 use crate::vm::value::{Ref, Slot, with_stored_type};
 
 pub fn find(name: &str, descriptor: &str, is_native: bool) -> Option<Intrinsic> {
@@ -59,6 +59,10 @@ pub fn find(name: &str, descriptor: &str, is_native: bool) -> Option<Intrinsic> 
             }))
         }
         _ if has_byte_order => None,
+        UnsafeAccess::Get if kind == Kind::Reference => of(|leaf, [_, object, offset]| {
+            let is_sound = !leaf.guards_unsafe || holds_reference(leaf.heap, leaf.classes, object.to(), offset.to());
+            read::<Ref>(leaf, object, offset).filter(|_| is_sound)
+        }),
         UnsafeAccess::Get => {
             with_stored_type!(kind, T => of(|leaf, [_, object, offset]| read::<T>(leaf, object, offset)))
         }

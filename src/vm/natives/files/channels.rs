@@ -57,7 +57,7 @@ fn find_for_channel(method: &str) -> Option<Call> {
             Ok((descriptors::write(vm, file(vm, args)?, &bytes, Some(unsigned(args, 3)))? as i32).into())
         },
         "writev" => |vm, args| write(vm, args, &vectors(vm, args)?),
-        "seek" => |vm, args| {
+        "seek" | "position" => |vm, args| {
             let (file, position) = (file(vm, args)?, args.get::<i64>(1));
             Ok(long(vm.host.seek(file, position.try_into().map_or(SeekFrom::Current(0), SeekFrom::Start))?))
         },
@@ -65,10 +65,7 @@ fn find_for_channel(method: &str) -> Option<Call> {
             let file = file(vm, args)?;
             Ok(long(vm.host.status(file)?.size))
         },
-        "truncate" => |vm, args| {
-            let file = file(vm, args)?;
-            void(vm.host.on_file(file, |file| fs::ftruncate(file, unsigned(args, 1))))
-        },
+        "truncate" | "allocate" => |vm, args| void(descriptors::set_length(vm, file(vm, args)?, unsigned(args, 1))),
         "force" => |vm, args| {
             let (file, with_metadata) = (file(vm, args)?, args.get(1));
             void(vm.host.on_file(file, |file| if with_metadata { fs::fsync(file) } else { fs::fdatasync(file) }))
@@ -263,11 +260,12 @@ fn lock(vm: &mut Vm, args: &Args) -> Attempt {
     }
 }
 
-/// False if another process holds the range.
+/// False if another process holds the range. The lock belongs to the open file: one that belonged to the process would
+/// be lost whenever we closed a descriptor of our own, such as a map's.
 pub(super) fn set_lock(vm: &mut Vm, file: File, kind: i32, start: i64, size: i64) -> Attempt<bool> {
     let l_len = if size == i64::MAX { 0 } else { size };
     let range = libc::flock { l_type: kind as i16, l_whence: libc::SEEK_SET as i16, l_start: start, l_len, l_pid: 0 };
-    Ok(vm.host.on_file(file, |file| match fcntl(file, FcntlArg::F_SETLK(&range)) {
+    Ok(vm.host.on_file(file, |file| match fcntl(file, FcntlArg::F_OFD_SETLK(&range)) {
         Ok(_) => Ok(true),
         Err(nix::Error::EAGAIN | nix::Error::EACCES) => Ok(false),
         Err(error) => Err(OsError::from_raw_os_error(error as i32)),

@@ -99,6 +99,12 @@ fn release(vm: &mut Vm, file: File) {
     vm.host.close(file);
 }
 
+/// `dup`.
+pub fn duplicate(vm: &mut Vm, number: i32) -> Attempt<i32> {
+    let copy = vm.host.duplicate(file(vm, number)?)?;
+    Ok(add(vm, copy))
+}
+
 /// `dup2`.
 pub fn redirect(vm: &mut Vm, from: i32, to: i32) -> Attempt<()> {
     let original = *descriptor(vm, from).ok_or(OsError::BADF)?;
@@ -126,6 +132,9 @@ pub fn socket_pair(vm: &mut Vm) -> Attempt<[File; 2]> {
 }
 
 pub fn open(vm: &mut Vm, folder: File, path: &[u8], flags: OFlags, mode: u32) -> Attempt<File> {
+    if flags.contains(OFlags::TRUNC) {
+        maps::before_truncation(vm, folder, path)?;
+    }
     vm.host.open(folder, path, flags, Mode::from_raw_mode(mode)).map_err(|errno| match errno {
         Errno::WOULD_BLOCK => try_again_soon(vm).into(),
         _ => errno.into(),
@@ -198,6 +207,12 @@ pub fn copy(vm: &mut Vm, from: (File, Option<u64>), to: (File, Option<u64>), lim
         }
     }
     Ok(done)
+}
+
+pub fn set_length(vm: &mut Vm, file: File, length: u64) -> Attempt<()> {
+    let cut = maps::before_access(vm, file, Some(length), usize::MAX)?;
+    vm.host.on_file(file, |file| rustix::fs::ftruncate(file, length))?;
+    cut.map_or(Ok(()), |region| maps::synchronize(vm, &region))
 }
 
 /// How much can be read without blocking.

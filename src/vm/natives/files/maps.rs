@@ -1,13 +1,14 @@
 //! Mapped files.
 //!
 //! A real mapping could be neither cloned nor replayed, so a map is a copy in off-heap memory. It is brought in step
-//! with its file wherever the program reads, writes or maps that part of the file, and on `force`, unmapping and exit.
+//! with its file wherever the program reads, writes, cuts or maps that part of the file, when it starts a process, and on
+//! `force`, unmapping and exit.
 //! A private map, or a large read-only one, keeps what the file held when it was made.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustix::fs::{self, SeekFrom};
+use rustix::fs::{self, AtFlags, SeekFrom};
 
 use super::{Args, Attempt, Call, NOTHING, Name, descriptors, long, stem, void};
 use crate::vm::Vm;
@@ -135,6 +136,16 @@ pub fn before_access(vm: &mut Vm, file: File, position: Option<u64>, length: usi
     Ok(Some(region))
 }
 
+/// As `before_access`, for a file that is about to be emptied by its name.
+pub fn before_truncation(vm: &mut Vm, folder: File, path: &[u8]) -> Attempt<()> {
+    if !vm.natives.files.maps.shared.is_empty()
+        && let Ok(status) = vm.host.status_at(folder, path, AtFlags::empty())
+    {
+        synchronize(vm, &Region::of(&status, 0, usize::MAX))?;
+    }
+    Ok(())
+}
+
 /// Makes the file and all its maps agree on this region.
 pub fn synchronize(vm: &mut Vm, region: &Region) -> Attempt<()> {
     let Vm { natives, heap, host, .. } = vm;
@@ -143,13 +154,20 @@ pub fn synchronize(vm: &mut Vm, region: &Region) -> Attempt<()> {
         let part = map.part_in(region);
         let memory = heap.bytes(map.address, map.in_step.len());
         for run in differences(memory, &map.in_step, part) {
-            host.write(map.file, &memory[run.clone()], Some(map.region.range.start + run.start as u64))?;
+            // The bytes in between may be another writer's, and the file may have been cut short.
+            let (position, mut bytes) = (map.region.range.start + run.start as u64, vec![0; run.len()]);
+            let length = host.read_fully(map.file, &mut bytes, position)?;
+            for (byte, index) in bytes.iter_mut().zip(run).filter(|&(_, index)| memory[index] != map.in_step[index]) {
+                *byte = memory[index];
+            }
+            host.write(map.file, &bytes[..length], Some(position))?;
         }
     }
     for map in maps {
         let part = map.part_in(region);
         let memory = &mut heap.bytes_mut(map.address, map.in_step.len())[part.clone()];
-        host.read_fully(map.file, memory, map.region.range.start + part.start as u64)?;
+        let length = host.read_fully(map.file, memory, map.region.range.start + part.start as u64)?;
+        memory[length..].fill(0);
         if *memory != map.in_step[part.clone()] {
             Arc::make_mut(&mut map.in_step)[part].copy_from_slice(memory);
         }
@@ -167,7 +185,7 @@ fn differences(new: &[u8], old: &[u8], part: Range<usize>) -> impl Iterator<Item
 }
 
 impl Vm {
-    /// Puts into their files what the program has written to maps. It is for the moment when the VM halts.
+    /// Puts into their files what the program has written to maps, before another process may look.
     pub(crate) fn write_back_maps(&mut self) {
         for map in self.natives.files.maps.shared.clone() {
             // A process is not told of a failure to write its pages either.

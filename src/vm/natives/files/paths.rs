@@ -84,7 +84,7 @@ fn without_dots(path: &[u8], version: u32) -> Vec<u8> {
         match name {
             b"" | b"." => {}
             // Older JDKs take a step above the root for a name.
-            b".." if names.is_empty() && version <= 21 => names.push(name),
+            b".." if names.is_empty() && version <= 22 => names.push(name),
             b".." => drop(names.pop()),
             _ => names.push(name),
         }

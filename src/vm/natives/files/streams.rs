@@ -54,7 +54,7 @@ pub fn find(name: Name) -> Option<Call> {
             let appends = vm.host.on_file(file, |file| Ok(fs::fcntl_getfl(file)?.contains(OFlags::APPEND)));
             Ok((appends == Ok(true)).into())
         },
-        ("java/io/FileCleanable", "cleanupClose") => |vm, args| match args.get(0) {
+        ("java/io/FileCleanable" | DESCRIPTOR, "cleanupClose") => |vm, args| match args.get(0) {
             CLOSED => Ok(Slot::VOID),
             number => void(descriptors::close(vm, number)),
         },
@@ -148,10 +148,8 @@ fn seek(vm: &mut Vm, args: &Args, to: SeekFrom) -> Attempt<u64> {
 
 fn set_length(vm: &mut Vm, args: &Args) -> Attempt {
     let (file, length) = (file(vm, args)?, args.get::<i64>(0) as u64);
-    void(vm.host.on_file(file, |file| {
-        fs::ftruncate(file, length)?;
-        fs::seek(file, SeekFrom::Start(fs::tell(file)?.min(length)))
-    }))
+    descriptors::set_length(vm, file, length)?;
+    void(vm.host.on_file(file, |file| fs::seek(file, SeekFrom::Start(fs::tell(file)?.min(length)))))
 }
 
 fn sync(vm: &mut Vm, args: &Args) -> Attempt {

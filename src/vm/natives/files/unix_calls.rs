@@ -28,11 +28,7 @@ pub fn find(name: Name) -> Option<Call> {
         (UNIX, "open") => |vm, args| open(vm, args, File::WorkingDirectory),
         (UNIX, "openat") => |vm, args| open(vm, args, descriptors::file(vm, args.get(0))?),
         (UNIX, "close") => |vm, args| void(descriptors::close(vm, args.get(0))),
-        (UNIX, "dup") => |vm, args| {
-            let original = descriptors::file(vm, args.get(0))?;
-            let copy = vm.host.duplicate(original)?;
-            Ok(descriptors::add(vm, copy).into())
-        },
+        (UNIX, "dup") => |vm, args| Ok(descriptors::duplicate(vm, args.get(0))?.into()),
         (UNIX, "read") => |vm, args| {
             let file = descriptors::file(vm, args.get(0))?;
             match descriptors::read(vm, file, Buffer::new(args.get::<i64>(1), args.get(2)), None) {

@@ -60,10 +60,7 @@ pub fn find(method: &str) -> Option<Call> {
         "getProcessCpuLoad" => |vm, _| Ok(load(vm, Load::Process)),
         "getCpuLoad" | "getSystemCpuLoad" => |vm, _| Ok(load(vm, Load::Machine)),
         "getSingleCpuLoad" => |vm, args| Ok(load(vm, Load::Processor(args.get(0)))),
-        "isUseContainerSupport" => |vm, _| {
-            let last = vm.config.vm_arguments.iter().rfind(|option| option.ends_with("UseContainerSupport"));
-            Ok(last.is_none_or(|option| option.starts_with("-XX:+")).into())
-        },
+        "isUseContainerSupport" => |vm, _| Ok(vm.config.flag("UseContainerSupport").unwrap_or(true).into()),
         "isContainerized" => |vm, _| Ok(is_containerized(vm).into()),
         _ => return None,
     })

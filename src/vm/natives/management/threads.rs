@@ -117,7 +117,8 @@ fn dump(vm: &mut Vm, args: &Args) -> Attempt {
         .non_null()
         .map_or_else(|| vm.platform_threads().map(Some).collect(), |ids| with_ids(vm, ids));
     let array = vm.array_of(class, &vec![Ref::NULL; threads.len()]);
-    let detail = Detail { frames: args.get::<i32>(3) as usize, monitors: args.get(1), synchronizers: args.get(2) };
+    let frames = if args.count > 3 { args.get::<i32>(3) as usize } else { usize::MAX };
+    let detail = Detail { frames, monitors: args.get(1), synchronizers: args.get(2) };
     describe_all(vm, &threads, array, detail)
 }
 
@@ -131,8 +132,7 @@ fn describe_all(vm: &mut Vm, threads: &[Option<ThreadId>], array: Ref, detail: D
     for (index, thread) in (0..vm.heap.length(array)).zip(threads) {
         let Some(thread) = *thread else { continue };
         let (object, (lock, owner), account) = (vm.threads[thread].object, awaited(vm, thread), vm.account(thread));
-        let sites =
-            Vec::from_iter(vm.sites_of(thread).filter(|site| !vm.is_hidden_frame(site.method)).take(detail.frames));
+        let sites = Vec::from_iter(vm.sites_of(thread).take(detail.frames));
         let trace = vm.stack_trace(&sites)?;
         let monitors = if detail.monitors { monitors_of(vm, thread) } else { Vec::new() };
         let synchronizers = if detail.synchronizers { contended_synchronizers_of(vm, object) } else { Vec::new() };

@@ -33,11 +33,7 @@ pub fn find(class: &str, method: &str) -> Option<Call> {
         ("UnixAsynchronousSocketChannelImpl", "checkConnect") => {
             |vm, args| void(sockets::take_error(vm, descriptors::file(vm, args.get(0))?))
         }
-        ("InheritedChannel", "dup") => |vm, args| {
-            let original = descriptors::file(vm, args.get(0))?;
-            let copy = vm.host.duplicate(original)?;
-            Ok(descriptors::add(vm, copy).into())
-        },
+        ("InheritedChannel", "dup") => |vm, args| Ok(descriptors::duplicate(vm, args.get(0))?.into()),
         ("InheritedChannel", "open") => |vm, args| {
             let (path, flags) = (paths::encode(vm, args.get(0))?, OFlags::from_bits_retain(args.get(1)));
             let file = descriptors::open(vm, File::WorkingDirectory, &path, flags, 0)?;

@@ -86,8 +86,7 @@ pub fn exception(vm: &Vm, name: Name, errno: Errno) -> Option<Stop> {
 /// Whether sockets are of IPv6, which serves IPv4 too.
 fn has_ipv6(vm: &mut Vm) -> bool {
     *vm.natives.net.has_ipv6.get_or_insert_with(|| {
-        let preference = vm.config.properties.iter().rfind(|(name, _)| name == "java.net.preferIPv4Stack");
-        !preference.is_some_and(|(_, value)| value.eq_ignore_ascii_case("true"))
+        !vm.config.property("java.net.preferIPv4Stack").is_some_and(|value| value.eq_ignore_ascii_case("true"))
             && vm.host.read_text("/proc/net/if_inet6").is_some_and(|interfaces| !interfaces.is_empty())
     })
 }

@@ -93,6 +93,7 @@ pub fn exception(vm: &Vm, name: Name, errno: Errno) -> Stop {
         ("socketAccept", _) => (SOCKET_EXCEPTION, "Accept failed"),
         ("socketRead", _) => (SOCKET_EXCEPTION, "Read failed"),
         ("socketWrite" | "socketSendUrgentData", _) => (SOCKET_EXCEPTION, "Write failed"),
+        ("send", _) if vm.version() > 8 => return vm.error(IO_EXCEPTION, errno.to_string()),
         ("send", _) => (IO_EXCEPTION, "sendto failed"),
         ("socketSetOption", _) => (SOCKET_EXCEPTION, "Error setting socket option"),
         ("socketGetOption", _) => (SOCKET_EXCEPTION, "Error getting socket option"),

@@ -97,6 +97,7 @@ fn spawn(vm: &mut Vm, args: &Args, array: Ref, pipes: &mut [Option<[File; 2]>; 3
         folder: string(7).map(Into::into),
         streams,
     };
+    vm.write_back_maps();
     Ok(vm.host.spawn(&child)?.into())
 }
 
