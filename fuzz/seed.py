@@ -2,9 +2,10 @@
 # /// script
 # requires-python = ">=3.15"
 # ///
-"""Fills fuzz/corpus from the samples. It needs javac on the PATH."""
+"""Fills fuzz/corpus from the samples, and writes a dictionary of the words in them. It needs javac on the PATH."""
 
 import io
+import re
 import struct
 import subprocess
 import tempfile
@@ -90,8 +91,8 @@ def main() -> None:
     classes = [each for main in mains for each in compiled(sorted(main.parent.glob("*.java")), "-g")]
     classes += compiled([*subjects, ROOT / "tests/inspect/subjects/Everything.java"], "-g", "-parameters")
     old = compiled([path for path in subjects if path.stem in ("Base", "Classic")], "--release", "8")
-    save("class_file", classes)
-    save("bytecode", [*classes, *old, *map(as_version_49, old)])
+    for target in ("class_file", "explorer", "verifier", "bytecode"):
+        save(target, [*classes, *old, *map(as_version_49, old)])
 
     small = min(classes, key=len)
     images = [image(["app", "demo", "Main", "class"], small, each) for each in ("", "zip", "compact-cp")]
@@ -100,6 +101,8 @@ def main() -> None:
     jars = [jar(small, method, wide) for method in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for wide in (False, True)]
     save("launch", [*jars, MANIFEST, *map(str.encode, ARGUMENTS), *map(Path.read_bytes, mains)])
     save("commands", [*map(str.encode, COMMANDS)])
+    words = re.findall(r"[\w.*@:+/-]+", " ".join([*COMMANDS, *ARGUMENTS, MANIFEST.decode()]))
+    (ROOT / "fuzz" / "corpus" / "words").write_text("".join(f'"{word}"\n' for word in sorted(set(words))))
 
 
 if __name__ == "__main__":

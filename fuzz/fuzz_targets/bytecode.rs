@@ -22,6 +22,10 @@ thread_local! {
     static RUNNERS: RefCell<[Runner; 2]> = RefCell::new(["-Xverify:remote", "-Xverify:none"].map(Runner::new));
 }
 
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    classwalk_fuzz::mutate_class(data, size, most, seed)
+});
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let rules = Rules { java_version: 25, enable_preview: false, strict: false };
     if format::parse(bytes.to_vec().into(), None, rules).is_ok() {

@@ -1,33 +1,21 @@
-//! The parser, the format checks, and all that the explorer makes of a class file.
+//! The parser, and the format checks of each release.
 
 #![no_main]
 
-use classwalk::explorer::listing::{self, Listing};
-use classwalk::explorer::tree::Tree;
-use classwalk::explorer::{describe, javap, json, links};
 use classwalk::vm::format::{self, Rules};
-use classwalk_fuzz::assert_is_text;
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    classwalk_fuzz::mutate_class(data, size, most, seed)
+});
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for (java_version, strict) in [(8, true), (25, true), (25, false)] {
-        let _ = format::parse(bytes.to_vec().into(), None, Rules { java_version, enable_preview: true, strict });
-    }
-
-    let (tree, mut shown) = (Tree::new(bytes.to_vec().into()), Vec::new());
-    assert_eq!(tree.root().span().range(), 0..bytes.len());
-    let members = javap::Visibility::Private;
-    let options = javap::Options { verbose: true, constants: true, members, ..Default::default() };
-    javap::write(&mut shown, &tree, "", options).unwrap();
-    json::write(&mut shown, &tree.root()).unwrap();
-    assert_is_text(str::from_utf8(&shown).unwrap());
-
-    for node in tree.root().descendants() {
-        [describe::label(node), describe::raw(node), describe::meaning(node)].into_iter().for_each(assert_is_text);
-        describe::details(node).into_iter().for_each(|(_, text)| assert_is_text(text));
-        links::of(node).into_iter().map(|link| link.label).chain(listing::local_name(node)).for_each(assert_is_text);
-        if node.name() == "Code" {
-            let listing = Listing::new(node);
-            (0..listing.rows.len()).for_each(|row| drop(listing.gutter(row, 0)));
+    for (java_version, strict) in [(8, true), (11, true), (17, true), (25, true), (8, false), (25, false)] {
+        let rules = Rules { java_version, enable_preview: true, strict };
+        let Ok(file) = format::parse(bytes.to_vec().into(), None, rules) else { continue };
+        // What `parse` promises, and the VM relies on.
+        assert!(file.name().is_ok());
+        for member in file.fields.iter().chain(&file.methods) {
+            assert!(file.pool.utf8(member.name).is_ok() && file.pool.utf8(member.descriptor).is_ok());
         }
     }
 });

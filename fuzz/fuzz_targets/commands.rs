@@ -11,7 +11,7 @@ use classwalk::launch::Program;
 use classwalk_fuzz::assert_is_text;
 
 /// Then a run is interrupted, as by a key.
-const PATIENCE: Duration = Duration::from_millis(20);
+const PATIENCE: Duration = Duration::from_millis(2);
 
 thread_local! {
     static SESSION: RefCell<Session> = RefCell::new({
