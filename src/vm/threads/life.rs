@@ -11,8 +11,10 @@ use crate::vm::script::{Line, Script};
 use crate::vm::value::{Ref, Slot};
 
 const DEFAULT_STACK_SIZE: u64 = 1 << 20;
-/// In one run. Events name them, so some hundred bytes of each are kept. A lock word can name four times as many.
+/// That the program may start in one run. Events name them, so some hundred bytes of each are kept.
 pub(super) const MOST_THREADS: usize = 1 << 22;
+/// With the VM's own, which must still be able to end the run. A lock word can name no more.
+const MOST_THREAD_IDS: usize = (1 << 24) - 1;
 
 /// At one time, virtual ones apart. Their stacks lie outside the heap, so `-Xmx` does not bound them.
 const MOST_LIVE_THREADS: usize = 1 << 15;
@@ -34,7 +36,7 @@ const LIFE: &[Line] = &[
 
 impl Vm {
     pub(in crate::vm) fn spawn(&mut self, script: Script, stack_size: Option<u64>) -> Flow<ThreadId> {
-        if self.threads.len() >= MOST_THREADS {
+        if self.threads.len() >= MOST_THREAD_IDS {
             return Err(self.out_of_memory("unable to create native thread"));
         }
         let origin = self.threads.get(self.current).map(|_| {
@@ -75,7 +77,9 @@ impl Vm {
             if script.exceptions > 1 { Ok(vm.drop_uncaught(exception)) } else { vm.dispatch_uncaught(exception) }
         };
         let platform_threads = || self.live_threads().filter(|&id| self.threads[id].fiber.is_none());
-        if self.scheduler.live.len() >= MOST_LIVE_THREADS && platform_threads().count() >= MOST_LIVE_THREADS {
+        let is_crowded =
+            self.scheduler.live.len() >= MOST_LIVE_THREADS && platform_threads().count() >= MOST_LIVE_THREADS;
+        if is_crowded || self.threads.len() >= MOST_THREADS {
             return Err(self.out_of_memory("unable to create native thread"));
         }
         let fields = self.thread_fields(object);
