@@ -364,3 +364,28 @@ fn any_walk_ends_as_a_straight_run_does() {
         assert_eq!(ending(&walk), straight, "{walk}");
     }
 }
+
+#[test]
+fn a_program_that_cannot_be_launched_gives_1_and_none_of_the_launcher_s_events() {
+    for jdk in support::jdks() {
+        let outcome = batch_on(jdk, &["-cp", "nowhere", "Nope"], "event 100");
+        let mut events = outcome.stdout.lines().take_while(|line| !line.contains("exit code 1"));
+        assert!(outcome.code == Some(1) && events.all(|line| line.contains(" Nope  ")), "{outcome:?}");
+    }
+    assert_eq!(debug("Bare", "public class Bare { public static void run(String it) {} }", "continue").code, Some(1));
+    let source = "public class Fails { public static void main(String[] args) { System.exit(1); } }";
+    assert_says(&debug("Fails", source, "continue"), &["exit code 1"]);
+}
+
+/// It takes the ten idle seconds.
+#[test]
+fn an_initialiser_that_nobody_is_left_to_wake_is_a_deadlock_too() {
+    let source = r#"public class Latch implements Runnable {
+        static final java.util.concurrent.CountDownLatch DONE = new java.util.concurrent.CountDownLatch(1);
+        static { new Thread(new Latch(), "helper").start(); try { DONE.await(); } catch (Exception e) { } }
+        public void run() { DONE.countDown(); }
+        public static void main(String[] args) { }
+    }"#;
+    let expected = ["no thread is left to wake it", "error[init-deadlock]", "init 2 Latch"];
+    assert_says(&debug("Latch", source, "continue; findings; reverse-event"), &expected);
+}

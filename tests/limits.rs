@@ -3,6 +3,7 @@
 mod support;
 
 mod limits {
+    mod debugger;
     mod endless;
     mod escapes;
     mod files;
@@ -17,10 +18,8 @@ mod pty;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use pty::ADDRESS_SPACE;
 use support::Outcome;
-
-/// In KiB. A heap reserves 4 GiB of it, going back in time takes a second heap, and the allocator reserves 1 GiB.
-const ADDRESS_SPACE: u64 = 10 << 20;
 
 /// `classwalk WORDS`, after some commands of the shell.
 fn capped_after(shell: &str, words: &str) -> Command {

@@ -231,7 +231,7 @@ fn a_random_walk_meets_the_states_of_a_straight_run() {
                 3 => walk.run("reverse-continue"),
                 4 => walk.run(&format!("goto {}", random.u64(opening..walk.session.last_seq() + 200))),
                 5 if let Some(Visit { moment, .. }) = random.choice(&seen) => {
-                    walk.session.go_to(*moment, None);
+                    walk.session.go_to(*moment, None).unwrap();
                     finish(&mut walk.session);
                     assert_eq!(walk.session.moment(), *moment);
                 }

@@ -5,6 +5,8 @@ mod pty;
 #[path = "tui/settings.rs"]
 mod settings;
 mod support;
+#[path = "tui/tasks.rs"]
+mod tasks;
 #[path = "tui/views.rs"]
 mod views;
 
@@ -124,7 +126,7 @@ fn the_program_can_be_typed_to_and_cannot_drive_the_terminal() {
 fn why_the_program_failed_is_said_on_the_screen_and_after_it() {
     let mut pty = Pty::open(SMALL, &["-cp", "nowhere", "Nope"]);
     pty.see(OPENED).press("c").see("exit code 1. Error: Could not find or load main");
-    pty.press("q").ends_cleanly();
+    assert_eq!(pty.press("q").ends_cleanly().exit_code(), 1);
     assert!(pty.text().contains("main class Nope"), "{}", pty.text());
 }
 

@@ -7,6 +7,7 @@ mod jar;
 mod jdk;
 mod jimage;
 mod manifest;
+mod search_order;
 pub mod zip_directory;
 
 use std::fs::File;
@@ -22,6 +23,7 @@ pub use jar::Jar;
 pub use jdk::{Jdk, standard_boot_path};
 pub use jimage::JImage;
 pub use manifest::{Headers, MANIFEST};
+pub use search_order::VERSIONS;
 
 /// The most that one entry of a folder or jar, or one compressed resource of an image, may hold: 256 MiB.
 pub const MAX_ENTRY_SIZE: u64 = 256 << 20;

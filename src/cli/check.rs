@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use serde::Serialize;
 
-use super::options::{CheckFormat, CheckOptions, ProgramOptions, hold_text};
+use super::options::{CheckFormat, CheckOptions, hold_text};
 use super::output::Output;
 use super::run::{Ending, How, Observer, Request, Runner};
 use crate::debugger::sources::Sources;
@@ -81,10 +81,12 @@ pub fn run(options: CheckOptions) -> anyhow::Result<ExitCode> {
     let all = unlucky.iter().chain([&first]).flat_map(|run| run.findings.iter().map(move |finding| (finding, &run.vm)));
     let (allowed, kept): (Vec<_>, Vec<_>) = all.partition(|(finding, _)| is_allowed(finding));
     let entries =
-        kept.into_iter().map(|(finding, vm)| Entry { finding, command: command(program, &vm.config, finding), vm });
+        kept.into_iter().map(|(finding, vm)| Entry { finding, command: command(&options, &vm.config, finding), vm });
     let report = Report { findings: entries.collect(), allowed: allowed.len(), schedules: runs };
     let sources = Sources::new(options.source_path.iter().cloned().chain(launch.source_roots));
-    write(&mut output, &report, &options, &sources).map_err(|error| output.explain(error))?;
+    // A reader that has had enough must not turn a failure into a success.
+    let written = write(&mut output, &report, &options, &sources);
+    written.or_else(|error| if super::is_closed_pipe(&error) { Ok(()) } else { Err(output.explain(error)) })?;
 
     // A deadlock has been told already.
     let is_stuck = matches!(first.ending.how, How::Deadlocks(_));
@@ -133,10 +135,11 @@ impl Observer for Check {
 }
 
 /// What opens the debugger at the finding's cause.
-fn command(program: &ProgramOptions, config: &Config, finding: &Finding) -> String {
+fn command(CheckOptions { program, source_path, .. }: &CheckOptions, config: &Config, finding: &Finding) -> String {
     let mut line = vec!["classwalk".to_owned(), "debug".to_owned()];
     let mut option = |name: &str, value: String| line.extend([name.to_owned(), value]);
     program.java_home.iter().for_each(|home| option("--java-home", home.to_string_lossy().into_owned()));
+    source_path.iter().for_each(|root| option("--source-path", root.to_string_lossy().into_owned()));
     (config.seed != 0).then(|| option("--seed", config.seed.to_string()));
     config.holds.iter().for_each(|hold| option("--hold", hold_text(hold)));
     option("-x", format!("finding {}", finding.selector()));

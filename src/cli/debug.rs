@@ -10,7 +10,6 @@ use super::options::DebugOptions;
 use super::{OUR_FAILURE, tell};
 use crate::classpath::Jdk;
 use crate::debugger::sources::Sources;
-use crate::debugger::transcript::notice_text;
 use crate::debugger::{self, Progress, Reply, Session};
 use crate::launch::{self, Launch, Program, Request};
 use crate::report::words;
@@ -49,13 +48,17 @@ pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
     drop(terminal);
     // The screen is gone, and a mistyped name should not go with it.
     let vm = session.latest();
-    session
-        .transcript()
-        .complaint(vm)
-        .filter(|_| vm.end().is_some_and(|end| *end != End::Exited(0)))
-        .into_iter()
-        .for_each(tell);
-    Ok(ExitCode::SUCCESS)
+    let complaint = session.transcript().complaint(vm).filter(|_| vm.end().is_some_and(|end| *end != End::Exited(0)));
+    complaint.into_iter().for_each(tell);
+    Ok(exit_code(&session).into())
+}
+
+/// The program's own failure is what the user came to see, and none of ours.
+fn exit_code(session: &Session) -> u8 {
+    match session.latest().end() {
+        Some(End::Failed(_)) => OUR_FAILURE,
+        _ => session.has_failed_to_launch().into(),
+    }
 }
 
 fn open(launch: &Launch, options: &DebugOptions, console: Console) -> anyhow::Result<Session> {
@@ -71,7 +74,7 @@ fn batch(mut session: Session, commands: &[String]) -> anyhow::Result<ExitCode> 
         while session.advance(Instant::now() + Duration::from_secs(1)) != Progress::Stopped {}
         session.outcome()
     };
-    let mut code = ExitCode::SUCCESS;
+    let mut code = 0;
     let print = |rows: Vec<_>| rows.iter().try_for_each(|row| writeln!(io::stdout(), "{row}"));
     print(run(&mut session))?;
     for line in commands {
@@ -81,10 +84,10 @@ fn batch(mut session: Session, commands: &[String]) -> anyhow::Result<ExitCode> 
             Ok(Reply::Quit) => break,
             Err(error) => {
                 tell(words::printable(format!("{line}: {error}")));
-                code = ExitCode::FAILURE;
+                code = code.max(if matches!(error, debugger::Error::NoMemory(_)) { OUR_FAILURE } else { 1 });
             }
         }
     }
-    session.latest().notices.iter().for_each(|notice| tell(notice_text(notice)));
-    Ok(if matches!(session.latest().end(), Some(End::Failed(_))) { OUR_FAILURE.into() } else { code })
+    session.latest().notices.iter().for_each(|notice| tell(words::notice(notice)));
+    Ok(code.max(exit_code(&session)).into())
 }

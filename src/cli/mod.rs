@@ -26,13 +26,18 @@ const OUR_FAILURE: u8 = 2;
 
 pub fn main() -> ExitCode {
     classpath::raise_limit_of_open_files();
+    guarded(run_command)
+}
+
+/// A panic becomes a message, and our exit code.
+pub fn guarded(run: fn() -> ExitCode) -> ExitCode {
     panic::set_hook(Box::new(|panic| {
         let (what, place) =
             (panic.payload_as_str().unwrap_or_default(), panic.location().map_or_default(|it| it.to_string()));
         tell(format_args!("internal error at {place}: {}", words::printable(what)));
         tell("this is a fault in classwalk, unless the program has damaged its heap with Unsafe or unverified code");
     }));
-    panic::catch_unwind(run_command).unwrap_or(OUR_FAILURE.into())
+    panic::catch_unwind(run).unwrap_or(OUR_FAILURE.into())
 }
 
 fn run_command() -> ExitCode {

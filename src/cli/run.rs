@@ -198,10 +198,7 @@ impl Runner {
 
 impl Run {
     fn tell_notices(&mut self, vm: &Vm) {
-        for notice in &vm.notices[self.notices_told..] {
-            let text = words::printable(&notice.text);
-            tell(format_args!("{text}: the run may differ from HotSpot from event {} on", notice.seq));
-        }
+        vm.notices[self.notices_told..].iter().for_each(|notice| tell(words::notice(notice)));
         self.notices_told = vm.notices.len();
     }
 }

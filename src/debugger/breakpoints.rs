@@ -124,7 +124,7 @@ impl Breakpoint {
                     |&id: &FieldId| vm.fields[id].is_static() && matches(&format!("{name}.{}", vm.fields[id].name));
                 self.fields.extend(class.fields().filter(is_wanted));
             }
-            Occasion::Line(line) if is_named || matches(&sources::unit_name(class)) => {
+            Occasion::Line(line) if is_named || sources::names(class).iter().any(|name| matches(name)) => {
                 for method in class.methods() {
                     let rows = vm.code(method).and_then(|code| class.file.line_numbers(&code).ok()).unwrap_or_default();
                     let starts = rows.iter().filter(|row| row.line == line);

@@ -131,16 +131,21 @@ pub const COMMANDS: &[Syntax] = &[
         optional(words).map(Command::Classes)
     }),
     syntax(("class", ""), &[("NAME[@LOADER]", "a class's state, history and statics")], |words| {
-        one(words).map(Command::Class)
+        rest(words).map(Command::Class)
     }),
     syntax(("pool", ""), &[("NAME[@LOADER]", "its constant pool, resolved or not")], |words| {
-        one(words).map(Command::Pool)
+        rest(words).map(Command::Pool)
     }),
-    syntax(("tables", ""), &[("NAME[@LOADER]", "its vtable and itable")], |words| one(words).map(Command::Tables)),
+    syntax(("tables", ""), &[("NAME[@LOADER]", "its vtable and itable")], |words| rest(words).map(Command::Tables)),
     syntax(("call", ""), &[("", "how the current call finds its method")], |words| bare(Command::Call, words)),
-    syntax(("why", "w"), &[("NAME[@LOADER]", "what initialised and loaded it, or why nothing did")], |words| {
-        rest(words).map(Command::Why)
-    }),
+    syntax(
+        ("why", "w"),
+        &[
+            ("NAME[@LOADER]", "what initialised and loaded it, or why not"),
+            ("CLASS.FIELD", "how a static came by its value"),
+        ],
+        |words| rest(words).map(Command::Why),
+    ),
     syntax(("which", ""), &[("NAME", "who was asked, who won, and the hidden copies")], |words| {
         rest(words).map(Command::Which)
     }),

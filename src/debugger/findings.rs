@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Direction, Error, Moment, Motion, Session};
+use super::seek::Seek;
+use super::{Direction, Error, Moment, Motion, Reason, Session};
 use crate::findings::{Detective, Finding, Selector};
 use crate::report::deadlock::Deadlock;
 use crate::vm::clue::Clue;
@@ -103,8 +104,9 @@ impl Session {
             Choice::Such(selector) => selector.pick(self.findings()),
         };
         match (found.map(cause_of), choice) {
-            (Some(cause), _) => self.go_to(Moment::from(&cause), None),
+            (Some(cause), _) => self.go_to(Moment::from(&cause), None)?,
             (None, Choice::Such(selector)) if self.latest().end().is_none() => {
+                self.prepare_second_vm()?;
                 self.return_to_furthest();
                 self.start(Motion::Goto(u64::MAX), Direction::Forward, 1);
                 self.inquiry.wanted = Some(selector);
@@ -127,7 +129,7 @@ impl Session {
             (Some(_), Some(_)) => self.pause(),
             (None, _) => {
                 self.inquiry.wanted = None;
-                cause.into_iter().for_each(|cause| self.go_to(Moment::from(&cause), None));
+                cause.into_iter().for_each(|cause| self.seek(Seek::new(Moment::from(&cause), Reason::Arrived)));
             }
         }
     }

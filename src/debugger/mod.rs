@@ -5,6 +5,7 @@
 
 pub mod breakpoints;
 pub mod command;
+mod completion;
 mod findings;
 mod forward;
 mod history;
@@ -26,7 +27,6 @@ use std::path::Path;
 
 use self::breakpoints::Breakpoints;
 pub use self::command::Command;
-use self::command::{COMMANDS, Syntax};
 use self::findings::Inquiry;
 use self::history::History;
 pub use self::moment::Moment;
@@ -40,9 +40,9 @@ use self::transcript::Transcript;
 use crate::report::deadlock::Wait;
 use crate::report::search_path::Scanner;
 use crate::report::{Filter, Pattern, words};
-use crate::vm::Vm;
-use crate::vm::event::{Event, Kinds};
+use crate::vm::event::{Event, Kinds, Trigger};
 use crate::vm::ids::{ClassId, ThreadId};
+use crate::vm::{End, Vm};
 
 /// The others would drown the story.
 const USUAL_KINDS: Kinds = Kinds::all().difference(Kinds::RESOLVE.union(Kinds::RETURN).union(Kinds::READ));
@@ -140,6 +140,8 @@ pub enum Error {
     NoClass { name: String, advice: String },
     #[error("the program has ended")]
     Ended,
+    #[error("memory has run out: going back takes a second VM, and that {0}")]
+    NoMemory(crate::vm::Error),
     /// The command is well formed, but what it names is not there.
     #[error("{0}")]
     Missing(String),
@@ -175,6 +177,9 @@ impl Session {
             Command::Quit => return Ok(Reply::Quit),
             Command::Move(_, Direction::Forward, _) if self.at.reason == Reason::Ended => return Err(Error::Ended),
             Command::Move(motion, direction, times) => {
+                if direction == Direction::Back {
+                    self.prepare_second_vm()?;
+                }
                 self.start(motion, direction, times);
                 return Ok(Reply::Running);
             }
@@ -209,7 +214,7 @@ impl Session {
                 .ok_or_else(|| Error::Missing(format!("there is no finding {number}")))?,
             Command::Finding(choice) => return self.go_to_finding(choice).map(|()| Reply::Running),
             Command::Why(name) => self.why_named(&name)?,
-            Command::Which(name) => self.which(names::name(&self.vm, &self.timeline, &name)?),
+            Command::Which(name) => self.which(names::name(self, &name)?),
             Command::Order(sorting) => {
                 [vec![views::order_heading()], self.order(sorting, &Folds::with_costs_open()).rows()].concat()
             }
@@ -223,15 +228,6 @@ impl Session {
             Command::Help => views::commands(),
         };
         Ok(Reply::Rows(rows))
-    }
-
-    fn why_named(&self, text: &str) -> Result<Vec<Row>, Error> {
-        let name = names::name(&self.vm, &self.timeline, text)?;
-        match names::class(&self.vm, text) {
-            Ok(id) if self.vm.classes[id].name == name => Ok(self.why(id)),
-            Err(error) if names::loaded(&self.vm).any(|id| self.vm.classes[id].name == name) => Err(error),
-            _ => Ok(self.why_not_loaded(name)),
-        }
     }
 
     /// It never writes over a file.
@@ -270,6 +266,13 @@ impl Session {
         self.at.moment
     }
 
+    /// Whether the run has failed before any of the main class's code ran, as it does if there is no such class.
+    pub fn has_failed_to_launch(&self) -> bool {
+        let mut events = self.timeline.so_far().iter().chain(self.timeline.to_come());
+        let has_begun = |event: &Event| event.cause.trigger == Trigger::MainClass && event.detail.kind() == Kinds::INIT;
+        self.latest().end().is_some_and(|end| *end != End::Exited(0)) && !events.any(has_begun)
+    }
+
     /// The `seq` of the furthest event that the run has come to.
     pub fn last_seq(&self) -> u64 {
         self.timeline.last_seq()
@@ -303,41 +306,6 @@ impl Session {
     /// Back to the innermost frame that is shown.
     pub fn leave_frame(&mut self) {
         self.at.frame = None;
-    }
-
-    /// The words that the last one of an unfinished command could be.
-    pub fn completions(&self, line: &str) -> Vec<String> {
-        let (earlier, start) = line.rsplit_once(' ').unwrap_or(("", line));
-        let (vm, mut earlier) = (&self.vm, earlier.split_whitespace());
-        let command = earlier.next().and_then(|word| Syntax::find(word).ok()).map(|syntax| syntax.name);
-        let mut words: Vec<String> = match (command, earlier.next()) {
-            (None, _) => COMMANDS.iter().map(|syntax| syntax.name.to_owned()).collect(),
-            (Some("thread"), _) => vm.live_threads().map(|id| words::thread(vm, id)).collect(),
-            (Some("loader"), _) => vm.loaders.indices().map(|id| words::loader(vm, id)).collect(),
-            (Some("goto"), _) => ["start", "end"].map(str::to_owned).into(),
-            (Some("order"), _) => vec!["cost".to_owned()],
-            (Some("break"), None) if start.chars().all(char::is_lowercase) => {
-                ["load", "link", "init", "invoke", "throw"].map(str::to_owned).into()
-            }
-            (Some("watch" | "print"), _)
-                if let Some((class, _)) = start.rsplit_once('.')
-                    && let Ok(id) = names::class(vm, class) =>
-            {
-                let statics = vm.classes[id].fields().map(|field| &vm.fields[field]).filter(|field| field.is_static());
-                statics.map(|field| words::printable(format!("{class}.{}", field.name))).collect()
-            }
-            _ => {
-                let name = |(name, class): (crate::classfile::Symbol, Option<ClassId>)| {
-                    class.map_or_else(|| words::dotted(&name), |id| words::class(vm, id))
-                };
-                let mut seen = rustc_hash::FxHashSet::default();
-                return self.ranked(start).into_iter().map(name).filter(|name| seen.insert(name.clone())).collect();
-            }
-        };
-        words.retain(|word| word.starts_with(start));
-        words.sort();
-        words.dedup();
-        words
     }
 
     fn show(&mut self, change: impl FnOnce(&mut Filter)) -> Vec<Row> {

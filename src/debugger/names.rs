@@ -1,12 +1,13 @@
 //! Finding what the user names. A class may go without its package and its outer classes.
 
-use super::Error;
-use super::timeline::Timeline;
+use std::collections::BTreeSet;
+
+use super::{Error, Session};
 use crate::classfile::{ClassFile, Constant, Symbol, symbol};
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::class::{Shape, State};
-use crate::vm::ids::{ClassId, LoaderId, ThreadId};
+use crate::vm::ids::{ClassId, FieldId, LoaderId, ThreadId};
 
 /// `a.B$C`, `B$C` and `C`.
 pub fn endings(name: &str) -> impl Iterator<Item = &str> {
@@ -18,17 +19,34 @@ pub fn loaded(vm: &Vm) -> impl Iterator<Item = ClassId> {
     vm.classes.indices().filter(|&id| vm.classes[id].shape == Shape::Instance && vm.classes[id].state != State::Refused)
 }
 
+/// A class's name as the user has typed it, whole or only its end, with any of `.`, `/` and `$` between the parts.
+struct Typed(String);
+
+impl Typed {
+    fn new(name: &str) -> Typed {
+        Typed(name.replace(['/', '$', '+'], "."))
+    }
+
+    fn last_part(&self) -> &str {
+        self.0.rsplit('.').next().unwrap_or_default()
+    }
+
+    fn fits(&self, name: &str) -> bool {
+        name.ends_with(self.last_part()) && endings(&Typed::new(name).0).any(|ending| ending == self.0)
+    }
+
+    /// For a name that it fits.
+    fn is_all_of(&self, name: &str) -> bool {
+        name.len() == self.0.len()
+    }
+}
+
 /// `NAME` or `NAME@LOADER`. A whole name beats an ending, and the application's classes beat the JDK's.
 pub fn class(vm: &Vm, text: &str) -> Result<ClassId, Error> {
     let (name, loader) = text.split_once('@').map_or((text, None), |(name, loader)| (name, Some(loader)));
-    let plain = |name: &str| name.replace(['/', '$', '+'], ".");
-    let wanted = plain(name);
-    let last_part = wanted.rsplit('.').next().unwrap_or_default();
-    let rank = |&id: &ClassId| (vm.classes[id].name.len() == wanted.len(), vm.classes[id].is_application);
-    let namesakes = Vec::from_iter(loaded(vm).filter(|&id| {
-        let name = vm.classes[id].name;
-        name.ends_with(last_part) && endings(&plain(&name)).any(|ending| ending == wanted)
-    }));
+    let typed = Typed::new(name);
+    let rank = |&id: &ClassId| (typed.is_all_of(&vm.classes[id].name), vm.classes[id].is_application);
+    let namesakes = Vec::from_iter(loaded(vm).filter(|&id| typed.fits(&vm.classes[id].name)));
     let mut found = namesakes.clone();
     found.retain(|&id| loader.is_none_or(|loader| is_label(&vm.loaders[vm.classes[id].loader].label, loader)));
     let best = found.iter().map(rank).max();
@@ -50,31 +68,45 @@ pub fn class(vm: &Vm, text: &str) -> Result<ClassId, Error> {
     }
 }
 
-/// In internal form, for a class that need not be loaded. A part of it will do if the run has met the whole.
-pub(super) fn name(vm: &Vm, timeline: &Timeline, text: &str) -> Result<Symbol, Error> {
-    let wanted = text.split('@').next().unwrap_or_default().replace(['/', '$'], ".");
-    let last_part = wanted.rsplit('.').next().unwrap_or_default();
-    let is_it = |name: &Symbol| {
-        name.ends_with(last_part) && endings(&name.replace(['/', '$'], ".")).any(|ending| ending == wanted)
-    };
-    let is_clear = |&id: &ClassId| vm.classes[id].is_application || vm.classes[id].name.len() == wanted.len();
+/// In internal form, for a class that need not be loaded. A part will do if the run has met the whole, or a search path
+/// has it. `None` if nothing knows of it.
+pub(super) fn known(session: &Session, text: &str) -> Result<Option<Symbol>, Error> {
+    let (vm, timeline) = (&session.vm, &session.timeline);
+    let typed = Typed::new(text.split('@').next().unwrap_or_default());
+    let is_clear = |&id: &ClassId| vm.classes[id].is_application || typed.is_all_of(&vm.classes[id].name);
     if let Some(id) = class(vm, text).ok().filter(is_clear) {
-        return Ok(vm.classes[id].name);
+        return Ok(Some(vm.classes[id].name));
     }
-    let mut found =
-        Vec::from_iter(timeline.so_far().iter().chain(timeline.to_come()).map(|event| event.name).filter(is_it));
-
-    found.extend(containing(vm, last_part).flat_map(|id| named_classes(&vm.classes[id].file)).filter(is_it));
-    found.sort_by_key(|name| (name.len(), name.as_str()));
-    found.dedup();
-    match found[..] {
-        [] => Ok(symbol(&text.replace('.', "/"))),
-        [first, ..] if found.len() == 1 || first.len() == wanted.len() => Ok(first),
-        _ => Err(Error::Ambiguous {
+    let in_events = timeline.so_far().iter().chain(timeline.to_come()).map(|event| event.name);
+    let in_pools = containing(vm, typed.last_part()).flat_map(|id| named_classes(&vm.classes[id].file));
+    let met = in_events.chain(in_pools).map(|name| (name.as_str(), true));
+    let places = session.scanner.borrow_mut().of_application(vm);
+    let on_paths = places.iter().flat_map(|place| place.names()).map(|name| (name.as_str(), false));
+    let rank = |(name, is_met)| ((typed.is_all_of(name), !session.filter().is_in_jdk_package(vm, name), is_met), name);
+    let ranked = BTreeSet::from_iter(met.chain(on_paths).filter(|(name, _)| typed.fits(name)).map(rank));
+    let best = ranked.last().map(|(rank, _)| rank);
+    match &Vec::from_iter(ranked.iter().filter(|(rank, _)| Some(rank) == best).map(|(_, name)| *name))[..] {
+        [] => Ok(None),
+        [first, rest @ ..] if rest.is_empty() || typed.is_all_of(first) => Ok(Some(symbol(first))),
+        several => Err(Error::Ambiguous {
             name: text.to_owned(),
-            choices: found.iter().map(|name| words::dotted(name)).collect(),
+            choices: several.iter().map(|name| words::dotted(name)).collect(),
         }),
     }
+}
+
+/// The same, or else the text as a whole name.
+pub(super) fn name(session: &Session, text: &str) -> Result<Symbol, Error> {
+    let whole = || symbol(&text.split('@').next().unwrap_or_default().replace('.', "/"));
+    Ok(known(session, text)?.unwrap_or_else(whole))
+}
+
+/// The class's own, or one that it inherits.
+pub fn static_field(vm: &Vm, class: ClassId, name: &str) -> Option<FieldId> {
+    let class = &vm.classes[class];
+    let owners = class.ancestors.iter().rev().chain(class.all_interfaces.iter());
+    let mut fields = owners.flat_map(|&owner| vm.classes[owner].fields());
+    fields.find(|&id| vm.fields[id].is_static() && vm.fields[id].name == name)
 }
 
 /// The application's classes whose pools name this one.

@@ -91,16 +91,18 @@ impl Session {
     }
 
     /// Starts a run to a moment that the program has been through. `frame` counts Java frames from the outermost.
-    pub fn go_to(&mut self, moment: Moment, frame: Option<usize>) {
+    pub fn go_to(&mut self, moment: Moment, frame: Option<usize>) -> Result<(), Error> {
+        self.prepare_second_vm()?;
         self.seek(Seek { frame, ..Seek::new(moment, Reason::Arrived) });
+        Ok(())
     }
 
     pub(super) fn go_to_destination(&mut self, destination: Destination) -> Result<(), Error> {
         let end = self.parked_end().unwrap_or(&self.at);
         match destination {
-            Destination::Start => self.go_to(self.opening, None),
+            Destination::Start => self.go_to(self.opening, None)?,
             Destination::End => self.seek(Seek::new(end.moment, end.reason).looking_at(end.thread)),
-            Destination::Seq(seq) if let Some(event) = self.timeline.event(seq) => self.go_to(event.into(), None),
+            Destination::Seq(seq) if let Some(event) = self.timeline.event(seq) => self.go_to(event.into(), None)?,
             Destination::Seq(seq) if seq == 0 || end.reason == Reason::Ended => {
                 let last = self.timeline.last_seq();
                 return Err(Error::Missing(format!("there is no event {seq}; they go from 1 to {last}")));
@@ -137,7 +139,6 @@ impl Session {
         self.transcript.catch_up(&mut self.vm);
         let must_park = self.at.is_still && self.parked_end().is_none();
         if must_park {
-            self.prepare_second_vm();
             self.swap();
         }
         if must_park || tick == 0 || !(self.history.at_or_before(tick).tick..=tick).contains(&self.vm.tick) {
@@ -162,8 +163,7 @@ impl Session {
         if self.run.is_some() || self.parked_end().is_some() || !(is_far || goal.is_some()) {
             return false;
         }
-        self.prepare_second_vm();
-        let Some(Parked { vm, at }) = &mut self.parked else { return false };
+        let (Ok(()), Some(Parked { vm, at })) = (self.prepare_second_vm(), &mut self.parked) else { return false };
         *at = Standpoint::default();
         if let Some(checkpoint) = self.history.stage(reached, now) {
             vm.restore(checkpoint);
@@ -184,11 +184,17 @@ impl Session {
         true
     }
 
-    fn prepare_second_vm(&mut self) {
-        let config = &self.vm.config;
-        // A clone will do as well, but copies all that is about to be replaced.
-        let blank = || Vm::new((**config).clone(), Console::Captured).unwrap_or_else(|_| self.vm.clone());
-        self.parked.get_or_insert_with(|| Parked { vm: blank(), at: Standpoint::default() });
+    /// It must come before any rewinding.
+    pub(super) fn prepare_second_vm(&mut self) -> Result<(), Error> {
+        if self.parked.is_none() {
+            let vm = match Vm::new((*self.vm.config).clone(), Console::Captured) {
+                Err(error @ crate::vm::Error::Heap(_)) => return Err(Error::NoMemory(error)),
+                // A clone will do as well, but copies all that is about to be replaced.
+                blank => blank.unwrap_or_else(|_| self.vm.clone()),
+            };
+            self.parked = Some(Parked { vm, at: Standpoint::default() });
+        }
+        Ok(())
     }
 
     pub(super) fn return_to_furthest(&mut self) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::classfile::Constant;
 use crate::classpath::Container;
 use crate::launch;
-use crate::report::search_path::Location;
+use crate::report::location::Location;
 use crate::vm::Vm;
 use crate::vm::class::Class;
 
@@ -41,6 +41,13 @@ impl Sources {
     /// For a class that has not been loaded, by its name in internal form.
     pub fn of_name(&self, name: &str) -> Option<String> {
         self.roots.iter().find_map(|root| self.read(root, &usual_path(name)))
+    }
+
+    /// For a class that lies in a folder or a jar, such as `out` or `app.jar!/lib/util.jar`.
+    pub fn in_place(&self, place: &str, path: &str) -> Option<String> {
+        let mut parts = place.split("!/");
+        let location = Location::Path(parts.next()?.into(), parts.map(str::to_owned).collect());
+        [self.roots.clone(), self.near(&location)].concat().iter().find_map(|root| self.read(root, path))
     }
 
     /// `src.zip` is in `lib`, with a folder for each module. JDK 8 has it beside `jre`, and flat.
@@ -88,9 +95,10 @@ pub fn usual_path(name: &str) -> String {
     format!("{}.java", name.split('$').next().unwrap_or_default())
 }
 
-/// `com.acme.Main` for every class in `com/acme/Main.java`.
-pub fn unit_name(class: &Class) -> String {
-    unit_name_of(&path(class))
+/// `com.acme.Main` and `com.acme.Main.kt` for every class in `com/acme/Main.kt`.
+pub fn names(class: &Class) -> [String; 2] {
+    let path = path(class);
+    [unit_name_of(&path), path.replace('/', ".")]
 }
 
 pub fn unit_name_of(path: &str) -> String {

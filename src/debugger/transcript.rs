@@ -2,9 +2,10 @@
 //! say of it. A moment is shown the part that comes before it.
 
 use super::{Row, Tone};
+use crate::explorer::describe::cut;
 use crate::report::words;
+use crate::vm::Vm;
 use crate::vm::host::{Spool, Stream};
-use crate::vm::{Notice, Vm};
 
 /// No more of the end is shown, in lines and in bytes.
 const MOST_LINES: usize = 2_000;
@@ -46,7 +47,7 @@ impl Transcript {
             offset += bytes.len() as u64;
         }
         for notice in vm.notices.iter().skip(self.notices) {
-            self.note(vm, &notice_text(notice));
+            self.note(vm, &words::notice(notice));
         }
         self.notices = self.notices.max(vm.notices.len());
     }
@@ -88,7 +89,7 @@ impl Transcript {
                 break;
             }
             for piece in self.bytes.read(at..until).split_inclusive(|&byte| byte == b'\n') {
-                rows.extend(line.replace(row(self.runs[next_run - 1].1, &piece[..piece.len().min(LONGEST_LINE)])));
+                rows.extend(line.replace(row(self.runs[next_run - 1].1, piece)));
                 rows.extend(line.take_if(|_| piece.ends_with(b"\n")));
             }
             at = until;
@@ -99,7 +100,8 @@ impl Transcript {
 }
 
 fn row(stream: Stream, bytes: &[u8]) -> Row {
-    let text = without_colours(String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n'])).replace('\t', "    ");
+    let text = cut(String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned(), LONGEST_LINE);
+    let text = without_colours(&text).replace('\t', "    ");
     match stream {
         Stream::Out => Row::of(Tone::Plain, text),
         Stream::Err => Row::of(Tone::Failed, "! ").and(Tone::Plain, text),
@@ -116,8 +118,4 @@ fn without_colours(text: &str) -> String {
             None => text + "\x1B[" + piece,
         }
     })
-}
-
-pub fn notice_text(notice: &Notice) -> String {
-    words::printable(format!("{}; from event {} on, the run may differ from HotSpot's", notice.text, notice.seq))
 }

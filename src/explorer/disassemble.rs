@@ -158,7 +158,7 @@ pub(super) fn tag_names(constant: Constant) -> (&'static str, &'static str) {
 }
 
 /// The class and the `NameAndType` of a field or method reference.
-pub(super) fn member_parts(constant: Constant) -> Option<(PoolIndex, PoolIndex)> {
+pub fn member_parts(constant: Constant) -> Option<(PoolIndex, PoolIndex)> {
     use Constant::*;
     match constant {
         Field { class, name_and_type } | Method { class, name_and_type } | InterfaceMethod { class, name_and_type } => {
@@ -276,7 +276,7 @@ pub fn brief(file: &ClassFile, index: PoolIndex) -> String {
     }
 }
 
-pub(super) fn simple_type(descriptor: &str) -> String {
+pub fn simple_type(descriptor: &str) -> String {
     let element = descriptor.trim_start_matches('[');
     let name = descriptor::class_name(element).and_then(|name| name.rsplit('/').next());
     name.unwrap_or(Kind::of(element).keyword()).to_owned() + &"[]".repeat(descriptor.len() - element.len())

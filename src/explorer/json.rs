@@ -25,21 +25,22 @@ pub fn write_class(out: &mut impl Write, class: &Class, tree: &Tree) -> io::Resu
     write(out, &Document { class: name, source, size, faults: &tree.faults, tree: tree.root() })
 }
 
-/// In ASCII, so that it is as safe on a terminal as the text is.
+/// As safe on a terminal as the text is.
 pub fn write(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Ascii))?)
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Printable))?)
 }
 
-struct Ascii;
+/// JSON allows the C1 controls and the marks that turn text around.
+struct Printable;
 
-impl Formatter for Ascii {
+impl Formatter for Printable {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, fragment: &str) -> io::Result<()> {
         if fragment.bytes().all(|byte| byte < 0x7F) {
             return out.write_all(fragment.as_bytes());
         }
-        fragment.encode_utf16().try_for_each(|unit| match unit {
-            ..0x7F => out.write_all(&[unit as u8]),
-            _ => write!(out, "\\u{unit:04x}"),
+        fragment.chars().try_for_each(|c| match text::is_obeyed(c) {
+            true => write!(out, "\\u{:04x}", u32::from(c)),
+            false => write!(out, "{c}"),
         })
     }
 }
@@ -102,5 +103,15 @@ impl Serialize for Node<'_> {
             put!(children: Children(node));
         }
         map.end()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn text_is_escaped() {
+        let mut line = Vec::new();
+        super::write(&mut line, &"a\"\\'\n\0\u{7F}\u{9B}\u{202E}é😀").unwrap();
+        assert_eq!(String::from_utf8(line).unwrap(), r#""a\"\\'\n\u0000\u007f\u009b\u202eé😀""#);
     }
 }

@@ -134,15 +134,31 @@ fn beyond(tree: &Tree, index: PoolIndex) -> Vec<Link> {
     };
     let mut links = Vec::from_iter(bootstrap(tree, number.into()));
     if let Some([handle, arguments]) = tree.bootstrap_methods().nth(number.into()).and_then(Node::parts) {
-        let is_lambda =
-            declared(tree, handle.index()).is_some_and(|it| it.class == "java/lang/invoke/LambdaMetafactory");
-        let is_handle = |&index: &PoolIndex| matches!(tree.file.pool.get(index), Some(Constant::MethodHandle { .. }));
-        let handles = arguments.contents().map(Node::index).filter(is_handle).take(MOST);
-        links
-            .extend(handles.filter_map(|index| link(if is_lambda { "the lambda's body:" } else { "argument" }, index)));
+        let role = if makes_lambda(handle) { "the lambda's body:" } else { "argument" };
+        links.extend(handles(arguments).take(MOST).filter_map(|index| link(role, index)));
         links.extend(link("declaration of", handle.index()));
     }
     links
+}
+
+/// The method handle of the lambda or the method reference that an instruction makes.
+pub fn lambda_body(instruction: Node) -> Option<PoolIndex> {
+    let tree = instruction.tree;
+    let Constant::InvokeDynamic { bootstrap, .. } = tree.file.pool.get(instruction.reference()?)? else { return None };
+    let [handle, arguments] = tree.bootstrap_methods().nth(bootstrap.into())?.parts()?;
+    handles(arguments).next().filter(|_| makes_lambda(handle))
+}
+
+fn makes_lambda(handle: Node) -> bool {
+    declared(handle.tree, handle.index()).is_some_and(|it| it.class == "java/lang/invoke/LambdaMetafactory")
+}
+
+fn handles(arguments: Node) -> impl Iterator<Item = PoolIndex> {
+    let pool = &arguments.tree.file.pool;
+    arguments
+        .contents()
+        .map(Node::index)
+        .filter(|&index| matches!(pool.get(index), Some(Constant::MethodHandle { .. })))
 }
 
 fn declared(tree: &Tree, index: PoolIndex) -> Option<Declared> {

@@ -11,6 +11,7 @@ pub mod diff;
 pub mod disassemble;
 pub mod duplicates;
 pub mod flags;
+pub mod fuzzy;
 mod glossary;
 pub mod javap;
 pub mod json;

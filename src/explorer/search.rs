@@ -3,13 +3,12 @@
 use std::ops::ControlFlow;
 
 use memchr::memmem;
-use nucleo_matcher::pattern::{CaseMatching, Normalization};
-use nucleo_matcher::{Config, Matcher, Utf32Str};
 use rustc_hash::FxHashMap;
 use wildmatch::WildMatch;
 
 use super::catalog::{Catalog, Class, Error};
 use super::disassemble::{self, Constants};
+use super::fuzzy::Fuzzy;
 use super::links::Declared;
 use super::signature::Bounds;
 use super::text::visible;
@@ -47,8 +46,16 @@ pub struct Pattern {
     name: String,
     wild: Option<[WildMatch; 2]>,
     descriptor: Option<String>,
-    /// The whole name must match, and not just its end.
-    is_whole: bool,
+    extent: Extent,
+}
+
+/// How much of a qualified name a pattern without wildcards stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Whole,
+    End,
+    /// As `End`, but a member's name may go on.
+    Begun,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, serde::Serialize)]
@@ -83,14 +90,11 @@ pub fn run(catalog: &Catalog, query: &Query, mut report: impl FnMut(Result<Vec<H
 
 /// The best first.
 fn classes_like(catalog: &Catalog, name: &str) -> Vec<Hit> {
-    use nucleo_matcher::pattern::{AtomKind, Pattern};
-    let pattern = Pattern::new(&name.replace('.', "/"), CaseMatching::Smart, Normalization::Smart, AtomKind::Fuzzy);
-    let (mut matcher, mut buffer) = (Matcher::new(Config::DEFAULT.match_paths()), Vec::new());
-    let mut score = |text: &str| pattern.score(Utf32Str::new(text, &mut buffer), &mut matcher);
+    let mut fuzzy = Fuzzy::new(name);
     let mut ranked = Vec::from_iter(catalog.classes.iter().enumerate().filter_map(|(position, class)| {
-        let (whole, simple) = (score(&class.name)?, class.simple_name());
+        let (whole, simple) = (fuzzy.score(&class.name)?, class.simple_name());
         // A match within the simple name counts most, and there the fewer letters that are left over the better.
-        let (is_in_simple, points) = score(simple).map_or((false, whole), |points| (true, points));
+        let (is_in_simple, points) = fuzzy.score(simple).map_or((false, whole), |points| (true, points));
         Some((std::cmp::Reverse((is_in_simple, i64::from(points) - 2 * simple.len() as i64)), position))
     }));
     ranked.sort_unstable();
@@ -161,12 +165,17 @@ impl Pattern {
             text.split_once(':').map_or((&*text, None), |(name, rest)| (name, Some(rest.to_owned())));
         let name = with_dots(name.trim_end_matches("()")).replace('"', "");
         let wild = name.contains(['*', '?']).then(|| [WildMatch::new(&name), WildMatch::new(&format!("*.{name}"))]);
-        Pattern { name, wild, descriptor, is_whole: false }
+        Pattern { name, wild, descriptor, extent: Extent::End }
+    }
+
+    /// For a member's name that may not have been typed to its end.
+    pub fn begun(text: &str) -> Pattern {
+        Pattern { extent: Extent::Begun, ..Pattern::new(text) }
     }
 
     pub fn exactly(Declared { class, member }: &Declared) -> Pattern {
         let name = member.as_ref().map_or_else(|| class.clone(), |(name, _)| format!("{class}.{name}"));
-        Pattern { name: with_dots(&name), wild: None, descriptor: member.clone().map(|it| it.1), is_whole: true }
+        Pattern { name: with_dots(&name), wild: None, descriptor: member.clone().map(|it| it.1), extent: Extent::Whole }
     }
 
     fn matches(&self, name: &str) -> bool {
@@ -175,7 +184,7 @@ impl Pattern {
             Some(patterns) => patterns.iter().any(|pattern| pattern.matches(&name)),
             None => name
                 .strip_suffix(&self.name)
-                .is_some_and(|rest| rest.is_empty() || (!self.is_whole && rest.ends_with('.'))),
+                .is_some_and(|rest| rest.is_empty() || (self.extent != Extent::Whole && rest.ends_with('.'))),
         }
     }
 
@@ -184,7 +193,10 @@ impl Pattern {
     }
 
     fn matches_member(&self, class: &str, name: &str, descriptor: &str) -> bool {
-        self.descriptor.as_ref().is_none_or(|wanted| wanted == descriptor) && self.matches(&format!("{class}.{name}"))
+        let qualified = format!("{class}.{name}");
+        let mut starts = name.char_indices().skip(1).map(|(at, _)| &qualified[..class.len() + 1 + at]);
+        self.descriptor.as_ref().is_none_or(|wanted| wanted == descriptor)
+            && (self.matches(&qualified) || self.extent == Extent::Begun && starts.any(|start| self.matches(start)))
     }
 
     /// Whether a member of this name could match, if it were of another class.

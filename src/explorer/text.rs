@@ -121,6 +121,11 @@ pub fn escape(out: &mut String, unit: u16) {
     }
 }
 
+/// Whether a terminal may act on it, and not just show it.
+pub fn is_obeyed(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
 fn is_printable(byte: u8) -> bool {
     (b' '..=b'~').contains(&byte)
 }

@@ -10,7 +10,8 @@ use crate::vm::clue::MemberId;
 use crate::vm::ids::ClassId;
 
 pub fn explain(draft: &Draft, from: ClassId, to: ClassId, member: Option<MemberId>, paths: &mut Scanner) -> Diagnosis {
-    let (vm, _) = (draft.vm, draft.class(to));
+    let vm = draft.vm;
+    draft.class(to);
     let target = member.map_or_else(|| draft.class(to), |member| draft.member(member));
     let parts = member.map(|member| vm.parts_of(member));
     let flags = parts.map_or(vm.classes[to].flags, |(.., flags)| flags);

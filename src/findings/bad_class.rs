@@ -20,7 +20,8 @@ fn diagnosis(summary: String, fix: String) -> Diagnosis {
 }
 
 pub fn changed(draft: &Draft, class: ClassId, change: Drift, event: &Event, paths: &mut Scanner) -> Diagnosis {
-    let (vm, _) = (draft.vm, draft.class(class));
+    let vm = draft.vm;
+    draft.class(class);
     let user = code::own_site(vm, event).map_or(class, |site| vm.methods[site.method].class);
     draft.say(draft.origin(user));
     explain_change(draft, class, change, (draft.class(user), Dependent::of(draft, user, class)), paths)
@@ -118,7 +119,8 @@ pub fn refused(
         Flaw::Format => diagnosis(
             format!("{subject} is not a well-formed class file: {}", reason(case)),
             format!(
-                "build or fetch {home} again, and look for a tool that rewrites it or copies it as text; `classwalk inspect` shows the damage"
+                "build or fetch {home} again, and look for a tool that rewrites it or copies it as text; \
+                 `classwalk inspect` shows the damage"
             ),
         ),
         Flaw::Duplicate => diagnosis(

@@ -6,12 +6,13 @@ use super::finding::{Diagnosis, Draft, Kind, Severity, enumerate, short};
 use super::loader_leak::Leaks;
 use super::{code, copies};
 use crate::classfile::Symbol;
-use crate::report::search_path::{Scanner, lineage, path_of};
+use crate::report::location::path_of;
+use crate::report::search_path::{Scanner, lineage};
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::event::{Detail, Event, Trigger};
 use crate::vm::ids::{LoaderId, ThreadId};
-use crate::vm::loading::Role;
+use crate::vm::loading::{Role, package_of};
 
 #[derive(Default)]
 pub struct Searches(FxHashMap<ThreadId, Trail>);
@@ -109,6 +110,8 @@ pub fn explain_name(draft: &Draft, name: Symbol) -> Diagnosis {
 fn need(draft: &Draft, request: &Event) -> String {
     let (vm, cause) = (draft.vm, request.cause);
     let user = cause.site.map(|site| vm.methods[site.method].class);
+    let lists_members =
+        vm.events.stack(request.stack).any(|site| vm.methods[site.method].name == "getDeclaredMethods0");
     let (need, user) = match cause.trigger {
         Trigger::MainClass => ("the main class".to_owned(), None),
         Trigger::Superclass(name) => (format!("the superclass of {}", draft.name(&name)), None),
@@ -126,7 +129,7 @@ fn need(draft: &Draft, request: &Event) -> String {
             (format!("which a catch clause of {} names", draft.site(site)), user)
         }
         Trigger::Instruction(_) if let Some(site) = cause.site => (format!("which {} uses", draft.site(site)), user),
-        Trigger::Call(called) if vm.methods[called].name.starts_with("get") => {
+        Trigger::Call(called) if vm.methods[called].name.starts_with("get") || lists_members => {
             (format!("which reflection needs for the members of a class: {}", words::cause(vm, cause)), user)
         }
         _ => (format!("which is asked for by {}", words::cause(vm, cause)), user),
@@ -190,7 +193,7 @@ fn whereabouts(draft: &Draft, search: &Search, paths: &mut Scanner) -> Option<St
         draft.say(format!("it is in {places}, on no loader's path"));
         return Some(format!("add {} to the path of loader {asked}", draft.place(&first.path)));
     }
-    let package = request.name.rsplit_once('/').map_or_default(|(package, _)| package.replace('/', "."));
+    let package = package_of(&request.name).replace('/', ".");
     if let Some((image, module)) = vm.image().and_then(|image| Some((image, image.module_of(&package)?))) {
         let is_there = image.resource(module, &format!("{}.class", request.name)).is_ok_and(|it| it.is_some());
         draft.say(format!("its package belongs to the JDK's module {module}"));
@@ -201,7 +204,7 @@ fn whereabouts(draft: &Draft, search: &Search, paths: &mut Scanner) -> Option<St
     }
     let places = paths.of_lineage(vm, request.loader);
     if let Some((place, other)) = places.iter().find_map(|place| Some((place, place.namesake(&request.name)?))) {
-        draft.say(format!("{} has a {}", draft.place(&place.path), words::dotted(&other)));
+        draft.say(format!("{} has a {}", draft.place(&place.path), words::dotted(other)));
     }
     None
 }

@@ -9,6 +9,10 @@ pub fn instructions(vm: &Vm, method: MethodId) -> impl Iterator<Item = Instructi
     vm.code(method).into_iter().flat_map(|code| code.instructions().map_while(Result::ok))
 }
 
+pub fn instruction_at(vm: &Vm, site: Site) -> Option<Instruction<'_>> {
+    Instruction::decode(vm.code(site.method)?.bytes, site.offset.into()).ok()
+}
+
 pub fn operations_after(vm: &Vm, site: Site) -> impl Iterator<Item = Operation<'_>> {
     instructions(vm, site.method).filter(move |it| it.offset > site.offset.into()).map(|it| it.operation)
 }

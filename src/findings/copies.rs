@@ -6,7 +6,8 @@ use bytes::Bytes;
 
 use super::finding::Draft;
 use crate::classfile::{Access, ClassFile, Member};
-use crate::report::search_path::{Place, Scanner, lineage, path_of};
+use crate::report::location::path_of;
+use crate::report::search_path::{Place, Scanner, lineage};
 use crate::vm::Vm;
 use crate::vm::ids::{ClassId, LoaderId};
 

@@ -298,8 +298,8 @@ impl Exceptions {
         let top = vm.thread().depth();
         let mut handlers = self.threads.get(&vm.current)?.handlers.iter().copied().rev();
         handlers.find(|&(depth, handler, _)| {
-            (depth..=depth + reach).contains(&top)
-                && matches!(vm.stack(vm.current)[depth as usize - 1], StackEntry::Java(site) if site.method == handler.method && code::is_in_block(vm, handler, site))
+            let is_at_work = |entry| matches!(entry, StackEntry::Java(site) if code::is_in_block(vm, handler, site));
+            (depth..=depth + reach).contains(&top) && is_at_work(vm.stack(vm.current)[depth as usize - 1])
         })
     }
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use wildmatch::WildMatch;
 
 use crate::classfile::descriptor;
-use crate::report::search_path::path_of;
+use crate::report::location::path_of;
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::clue::MemberId;

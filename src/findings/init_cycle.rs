@@ -45,7 +45,7 @@ impl Cycles {
     pub fn access(&mut self, vm: &Vm, event: Event, claims: &FxHashMap<ClassId, Event>) {
         match (event.detail, event.cause.site) {
             (Detail::Read { field, value }, Some(site))
-                if !is_initializer_of(vm, site, field) && self.seen.insert((field, site)) =>
+                if self.seen.insert((field, site)) && !is_meant(vm, site, field) =>
             {
                 let is_guarded = matches!(code::operations_after(vm, site).next(), Some(Operation::If(..)))
                     && value == Observed::Null;
@@ -119,6 +119,14 @@ impl Cycles {
         }
         (findings, explained)
     }
+}
+
+/// An initialiser may well start from a field's default, as in `count++`. It gains nothing by copying that to another
+/// static, and can read a final one early only by a forward reference, which javac lets pass if it names the class.
+fn is_meant(vm: &Vm, site: Site, field: FieldId) -> bool {
+    is_initializer_of(vm, site, field)
+        && !vm.fields[field].flags.contains(Access::FINAL)
+        && !matches!(code::operations_after(vm, site).next(), Some(Operation::PutStatic(_)))
 }
 
 fn is_initializer_of(vm: &Vm, site: Site, field: FieldId) -> bool {

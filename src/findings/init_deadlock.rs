@@ -49,29 +49,38 @@ pub fn explain(
     let is_subtype = |&one: &ClassId| {
         classes.iter().find(|&&other| other != one && vm.is_subtype(one, other)).map(|&other| (one, other))
     };
-    let is_all = |count: usize| count == waits.len();
+    let inits = format!("the initialisation of {names}");
     let (over, fix) = match classes.iter().find_map(is_subtype) {
-        Some((subtype, supertype)) => (
-            format!("the initialisation of {names}"),
-            format!("{} must not need its subtype {} in its static initialiser: move that into a class of its own", draft.class(supertype), draft.class(subtype)),
-        ),
-        None if is_all(classes.len()) => (
-            format!("the initialisation of {names}"),
-            "break the cycle between the static initialisers, or initialise one of the classes before the threads start".to_owned(),
-        ),
-        None if !loaders.is_empty() => (
-            format!("the lock of loader {locks}"),
-            "call ClassLoader.registerAsParallelCapable() in each loader's class, lock only getClassLoadingLock(name), and wait for nothing else under it".to_owned(),
-        ),
+        Some((subtype, supertype)) => {
+            let [supertype, subtype] = [supertype, subtype].map(|class| draft.class(class));
+            let fix = format!(
+                "{supertype} must not need its subtype {subtype} in its static initialiser: \
+                 move that into a class of its own"
+            );
+            (inits, fix)
+        }
+        None if classes.len() == waits.len() => {
+            let fix = "break the cycle between the static initialisers, \
+                       or initialise one of the classes before the threads start";
+            (inits, fix.to_owned())
+        }
+        None if !loaders.is_empty() => {
+            let fix = "call ClassLoader.registerAsParallelCapable() in each loader's class, \
+                       lock only getClassLoadingLock(name), and wait for nothing else under it";
+            (format!("the lock of loader {locks}"), fix.to_owned())
+        }
         None if classes.is_empty() => ("monitors".to_owned(), "take the locks in one order everywhere".to_owned()),
         None if waits.iter().any(|wait| matches!(wait.reason, Reason::Monitor(_))) => (
-            format!("the initialisation of {names}, and a monitor"),
+            inits + ", and a monitor",
             format!("take no lock in the static initialiser of {names}, or initialise it before that lock is taken"),
         ),
-        None => (
-            format!("the initialisation of {names}"),
-            format!("do not wait for another thread in the static initialiser of {names}: that thread cannot use the class, nor one of its lambdas, until the initialiser has ended"),
-        ),
+        None => {
+            let fix = format!(
+                "do not wait for another thread in the static initialiser of {names}: \
+                 that thread cannot use the class, nor one of its lambdas, until the initialiser has ended"
+            );
+            (inits, fix)
+        }
     };
     let threads = enumerate(waits.iter().map(|wait| format!("\"{}\"", words::thread(vm, wait.thread))));
     let summary = format!("threads {threads} are deadlocked over {over}");

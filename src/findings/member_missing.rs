@@ -13,6 +13,8 @@ use crate::vm::ids::{ClassId, MethodId};
 const MOST_NEAREST: usize = 4;
 /// From 0 to 1, for a name to count as a respelling.
 const LEAST_LIKENESS: f64 = 0.85;
+const ASK_OTHERWISE: &str = "ask for a member that the class has (only getDeclared… finds one that is not public), \
+                             or run with a version that has this one";
 
 /// Reflection gives a field no type, and a method no result.
 pub fn explain(
@@ -40,18 +42,16 @@ pub fn explain(
         (Dependent::of(draft, user, class), |file: &ClassFile| declared(file, &name, &wanted).is_some());
     let supertypes = supertypes(vm, class).skip(1).filter(|&id| vm.classes[id].is_application && name != "<init>");
     let inherited = { supertypes }.find_map(|supertype| dependent.fix_by_copy(draft, paths, supertype, has_it));
-    Diagnosis {
-        kind: Kind::MemberMissing,
-        summary: format!("{caller} expects {member}, which the {owner} from {} does not have", draft.home(class)),
-        fix: match inherited {
-            Some(fix) => fix,
-            None if !wanted.is_empty() && !wanted.ends_with(')') => dependent.fix(draft, paths, class, has_it),
-            None if !vm.classes[class].is_application => format!("use a version of {} that is made for JDK {}", dependent.name, vm.version()),
-None => dependent.fix_by_copy(draft, paths, class, has_it).unwrap_or_else(|| {
-                "ask for a member that the class has (only getDeclared… finds one that is not public), or run with a version that has this one".to_owned()
-            }),
-        },
-    }
+    let summary = format!("{caller} expects {member}, which the {owner} from {} does not have", draft.home(class));
+    let fix = match inherited {
+        Some(fix) => fix,
+        None if !wanted.is_empty() && !wanted.ends_with(')') => dependent.fix(draft, paths, class, has_it),
+        None if !vm.classes[class].is_application => {
+            format!("use a version of {} that is made for JDK {}", dependent.name, vm.version())
+        }
+        None => dependent.fix_by_copy(draft, paths, class, has_it).unwrap_or_else(|| ASK_OTHERWISE.to_owned()),
+    };
+    Diagnosis { kind: Kind::MemberMissing, summary, fix }
 }
 
 pub fn explain_abstract(draft: &Draft, id: MethodId, receiver: ClassId, paths: &mut Scanner) -> Diagnosis {
@@ -75,7 +75,8 @@ pub fn explain_abstract(draft: &Draft, id: MethodId, receiver: ClassId, paths: &
         summary: match receiver == method.class {
             true => format!("{member} is abstract, but a subclass that calls it was compiled when it had a body"),
             false => format!(
-                "{name} has no public implementation of {member}: it was compiled against a {} that did not ask for one",
+                "{name} has no public implementation of {member}: \
+                 it was compiled against a {} that did not ask for one",
                 draft.class(method.class)
             ),
         },

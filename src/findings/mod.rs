@@ -7,7 +7,7 @@
 mod access_denied;
 mod bad_class;
 mod class_missing;
-mod code;
+pub mod code;
 mod copies;
 mod exceptions;
 mod finding;

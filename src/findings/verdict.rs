@@ -3,6 +3,7 @@
 use super::exceptions::{Attempt, Case, Exceptions, Fate, Trouble};
 use super::finding::{Draft, Severity, enumerate};
 use super::{code, init_failed};
+use crate::explorer::text::counted;
 use crate::report::words;
 use crate::vm::Vm;
 use crate::vm::clue::{Fault, Flaw};
@@ -161,7 +162,7 @@ pub fn tell_consequences(draft: &Draft, case: &Case, severity: Severity) {
         tell_fate(draft, attempt);
     }
     if let more @ 1.. = case.count - 1 - told.len() {
-        draft.say(format!("the program ran into it {more} more time{}", if more == 1 { "" } else { "s" }));
+        draft.say(format!("the program ran into it {}", counted(more, "more time")));
     }
 }
 

@@ -14,7 +14,7 @@ use crate::vm::Vm;
 use crate::vm::config::Config;
 use crate::vm::event::{Detail, Event, Kinds, Trigger};
 use crate::vm::ids::MethodId;
-use crate::vm::loading::Role;
+use crate::vm::loading::{Role, package_of};
 use crate::vm::watch::{Scope, Watch};
 
 /// It serves runs on one JDK only.
@@ -74,30 +74,35 @@ impl Filter {
     }
 
     pub fn concerns_application(&self, vm: &Vm, event: &Event) -> bool {
+        let caller = event.cause.site.map(|site| vm.owner(site.method));
+        let is_for_bundle = || caller.is_some_and(|class| !class.is_application && class.name.contains("Bundle"));
         match event.detail {
             // Name and cause are all that a request has on its way in, and its answer must go with it.
             Detail::Request { .. } => {
-                let is_explicit = matches!(event.cause.trigger, Trigger::Call(_))
-                    && event.cause.site.is_some_and(|site| vm.owner(site.method).is_application);
-                is_explicit
-                    || !self.jdk_packages.get_or_init(|| jdk_packages(&vm.config)).contains(package(&event.name))
+                let is_explicit =
+                    matches!(event.cause.trigger, Trigger::Call(_)) && caller.is_some_and(|class| class.is_application);
+                // The search for a resource bundle guesses at packages below the bundle's own.
+                let is_guess = || is_for_bundle() && self.is_in_jdk_package(vm, package_of(&event.name));
+                is_explicit || !(self.is_in_jdk_package(vm, &event.name) || is_guess())
             }
-            Detail::Loader { .. } => vm.loaders[event.loader].role == Role::Custom,
+            Detail::Loader { .. } => vm.loaders[event.loader].role == Role::Custom && !is_for_bundle(),
             _ => event.class.is_some_and(|class| vm.classes[class].is_application),
         }
     }
-}
 
-fn package(class: &str) -> &str {
-    class.rsplit_once('/').map_or("", |(package, _)| package)
+    /// For a name in internal form.
+    pub fn is_in_jdk_package(&self, vm: &Vm, name: &str) -> bool {
+        self.jdk_packages.get_or_init(|| jdk_packages(&vm.config)).contains(package_of(name))
+    }
 }
 
 /// A prefix would not do: `javax.servlet` and `com.sun.jersey` are not the JDK's.
 fn jdk_packages(config: &Config) -> FxHashSet<String> {
     let mut packages = FxHashSet::default();
     let mut add = |file: &str| {
-        let package = package(file);
-        if file.ends_with(".class") && !package.is_empty() && !packages.contains(package) {
+        let package = package_of(file);
+        let is_code_or_bundle = file.ends_with(".class") || file.ends_with(".properties");
+        if is_code_or_bundle && !package.is_empty() && !packages.contains(package) {
             packages.insert(package.to_owned());
         }
     };

@@ -5,9 +5,10 @@
 use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
-use super::jsonl::Json;
 use super::{story, words};
+use crate::explorer::json;
 use crate::vm::Vm;
 use crate::vm::event::{Detail, Event};
 use crate::vm::ids::ThreadId;
@@ -20,6 +21,38 @@ pub struct PerfettoWriter {
     /// In nanoseconds. Each event gets one of its own, so that spans nest though no tick passes.
     time: u64,
     has_begun: bool,
+}
+
+/// With the format's names. Times are in microseconds.
+#[derive(Serialize)]
+struct Record<'a, Arguments> {
+    pid: u32,
+    tid: u32,
+    name: &'a str,
+    #[serde(flatten)]
+    phase: Phase,
+    args: Arguments,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "ph")]
+enum Phase {
+    #[serde(rename = "X")]
+    Span { cat: &'static str, ts: f64, dur: f64 },
+    #[serde(rename = "i")]
+    Instant { cat: &'static str, ts: f64, s: char },
+    #[serde(rename = "M")]
+    Metadata,
+}
+
+#[derive(Serialize)]
+struct Facts {
+    seq: u64,
+    loader: String,
+    cause: String,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<String>,
 }
 
 impl PerfettoWriter {
@@ -53,43 +86,44 @@ impl PerfettoWriter {
         threads.sort_by_key(|(thread, _)| *thread);
         for (thread, open) in threads {
             open.iter().rev().try_for_each(|(start, time)| self.put(out, vm, start, *time, Some(start)))?;
-            let (id, name) = (thread.raw() + 1, quoted(&words::thread_name(vm, thread)));
-            self.line(out, format!(r#""name":"thread_name","ph":"M","tid":{id},"args":{{"name":{name}}}"#))?;
+            self.record(
+                out,
+                thread,
+                "thread_name",
+                Phase::Metadata,
+                serde_json::json!({"name": words::thread_name(vm, thread)}),
+            )?;
         }
-        self.line(out, r#""name":"process_name","ph":"M","tid":1,"args":{"name":"java"}"#.to_owned())?;
+        self.record(out, ThreadId::MAIN, "process_name", Phase::Metadata, serde_json::json!({"name": "java"}))?;
         writeln!(out, "\n]")
     }
 
     fn put(&mut self, out: &mut impl Write, vm: &Vm, event: &Event, time: u64, end: Option<&Event>) -> io::Result<()> {
-        let (line, category) = (story::line(vm, event), words::kind_name(event.detail.kind()));
-        let name = quoted(&match event.detail {
+        let (line, cat) = (story::line(vm, event), words::kind_name(event.detail.kind()));
+        let name = match event.detail {
             Detail::Init(Step::Claim) => format!("init {}", line.class),
             Detail::Init(Step::Wait) => format!("wait for {}", line.class),
             Detail::Request { .. } => format!("ask {} for {}", words::loader(vm, event.loader), line.class),
             Detail::Invoke { method, .. } => words::method(vm, method),
             _ => format!("{} {}", line.kind, line.class),
-        });
-        let micros = |nanos: u64| format!("{}.{:03}", nanos / 1000, nanos % 1000);
-        let phase = end.map_or(r#""i","s":"t""#.to_owned(), |_| format!(r#""X","dur":{}"#, micros(self.time - time)));
-        let [loader, cause, text] =
-            [words::loader(vm, event.loader), words::cause(vm, event.cause), line.text].map(|it| quoted(&it));
-        let outcome = end.map_or_default(|end| {
-            let outcome = if end == event { "unfinished".to_owned() } else { story::line(vm, end).text };
-            format!(r#","outcome":{}"#, quoted(&outcome))
-        });
-        let (seq, thread, time) = (event.seq, event.thread.raw() + 1, micros(time));
-        let arguments = format!(r#""seq":{seq},"loader":{loader},"cause":{cause},"text":{text}{outcome}"#);
-        self.line(
-            out,
-            format!(
-                r#""name":{name},"cat":"{category}","ph":{phase},"ts":{time},"tid":{thread},"args":{{{arguments}}}"#
-            ),
-        )
+        };
+        let [ts, dur] = [time, self.time - time].map(|nanos| nanos as f64 / 1000.0);
+        let phase = if end.is_some() { Phase::Span { cat, ts, dur } } else { Phase::Instant { cat, ts, s: 't' } };
+        let outcome = end.map(|end| if end == event { "unfinished".to_owned() } else { story::line(vm, end).text });
+        let (loader, cause) = (words::loader(vm, event.loader), words::cause(vm, event.cause));
+        self.record(out, event.thread, &name, phase, Facts { seq: event.seq, loader, cause, text: line.text, outcome })
     }
 
-    fn line(&mut self, out: &mut impl Write, fields: String) -> io::Result<()> {
-        let lead = if std::mem::replace(&mut self.has_begun, true) { ",\n" } else { "[\n" };
-        write!(out, r#"{lead}{{"pid":1,{fields}}}"#)
+    fn record(
+        &mut self,
+        out: &mut impl Write,
+        thread: ThreadId,
+        name: &str,
+        phase: Phase,
+        args: impl Serialize,
+    ) -> io::Result<()> {
+        out.write_all(if std::mem::replace(&mut self.has_begun, true) { b",\n" } else { b"[\n" })?;
+        json::write(out, &Record { pid: 1, tid: thread.raw() + 1, name, phase, args })
     }
 }
 
@@ -103,10 +137,4 @@ fn ends(start: &Event, event: &Event) -> bool {
         (Detail::Invoke { .. }, Detail::Return { .. }) => start.depth == event.depth,
         _ => false,
     }
-}
-
-fn quoted(text: &str) -> String {
-    let mut json = String::new();
-    text.append_to(&mut json);
-    json
 }

@@ -2,33 +2,28 @@
 //!
 //! A loader stops at its first hit, so the events cannot tell of the copies behind it. This looks on its own.
 
-use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
-use percent_encoding::percent_decode_str;
 use rustc_hash::{FxHashMap, FxHashSet};
+use walkdir::WalkDir;
 
+use super::location::Location;
 use crate::classfile::Symbol;
-use crate::classpath::{Container, Jar};
+use crate::classpath::{Container, Jar, VERSIONS};
 use crate::vm::Vm;
 use crate::vm::ids::LoaderId;
+use crate::vm::loading::Role;
 use crate::vm::value::Ref;
 
 /// Of one folder, when it is looked through for what is on no path.
 const MOST_NEIGHBOURS: usize = 2000;
 
-/// A folder, a jar, something inside a jar, or a module of the JDK's image.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Location {
-    /// The file or folder, and then each entry within the one before.
-    Path(PathBuf, Vec<String>),
-    Module(String),
-    /// A URL that only its loader can read.
-    Other(String),
-}
+/// Of the files under one folder, when its classes are listed. A class path of `.` may be a home folder.
+const MOST_LISTED: usize = 20_000;
 
-pub struct Copy {
+pub struct ClassCopy {
     pub loader: LoaderId,
     pub location: Location,
     pub bytes: Bytes,
@@ -54,44 +49,13 @@ pub struct Place {
     /// `/app/out`, `/app/lib.jar` or `/app/fat.jar!/lib/inner.jar`.
     pub path: String,
     store: Store,
+    names: OnceLock<Vec<String>>,
 }
 
 enum Store {
     Folder(Container),
     /// With the folders in it that a loader tries, in its order.
     Jar(Jar, Vec<String>),
-}
-
-impl Location {
-    /// A path or a URL, as a class's source or a loader has it. Spring Boot's for nested jars are understood.
-    pub fn parse(text: &str) -> Location {
-        if let Some(module) = text.strip_prefix("jrt:/") {
-            return Location::Module(module.trim_end_matches('/').to_owned());
-        }
-        let url = text.strip_prefix("jar:").unwrap_or(text);
-        let path = match url.split_once(':') {
-            Some(("file", path)) => percent_decode_str(path).decode_utf8_lossy().into_owned(),
-            Some(("nested", path)) => percent_decode_str(path).decode_utf8_lossy().replacen("/!", "!/", 1),
-            _ if text.starts_with('/') => return Location::Path(Path::new(text).components().collect(), Vec::new()),
-            _ => return Location::Other(text.to_owned()),
-        };
-        let mut parts = path.split("!/").map(|part| part.trim_end_matches(['/', '!']));
-        let file = Path::new(parts.next().unwrap_or_default()).components().collect();
-        Location::Path(file, parts.filter(|part| !part.is_empty()).map(str::to_owned).collect())
-    }
-}
-
-impl std::fmt::Display for Location {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Location::Path(file, inner) => {
-                write!(formatter, "{}", file.display())?;
-                inner.iter().try_for_each(|entry| write!(formatter, "!/{entry}"))
-            }
-            Location::Module(name) => write!(formatter, "jrt:/{name}"),
-            Location::Other(url) => formatter.write_str(url),
-        }
-    }
 }
 
 /// In order, without its modules. Empty for a loader that finds its classes in some way of its own.
@@ -109,11 +73,6 @@ pub fn url(vm: &Vm, object: Ref) -> Option<String> {
     let text = |name| vm.as_string(vm.jdk_field(object, &[name])?);
     let host = text("authority").filter(|host| !host.is_empty()).map_or_default(|host| format!("//{host}"));
     Some(format!("{}:{host}{}", text("protocol")?, text("file")?))
-}
-
-/// As a [`Place`] has it.
-pub fn path_of(location: &str) -> String {
-    Location::parse(location).to_string()
 }
 
 /// The loader, then its parent, and so on.
@@ -145,6 +104,13 @@ impl Scanner {
         &self.loaders.entry(id).insert_entry(path).into_mut().places
     }
 
+    /// Those of each loader that is alive and is none of the JDK's own, in the order of the loaders.
+    pub fn of_application(&mut self, vm: &Vm) -> Vec<Arc<Place>> {
+        let is_of_jdk = |role| matches!(role, Role::Bootstrap | Role::Platform | Role::Reflection);
+        let loaders = vm.loaders.iter_enumerated().filter(|(_, it)| !is_of_jdk(it.role) && !it.is_collected());
+        loaders.flat_map(|(id, _)| self.of(vm, id).to_vec()).collect()
+    }
+
     /// Those of the loader, and then of its parents, but for the bootstrap loader's.
     pub fn of_lineage(&mut self, vm: &Vm, loader: LoaderId) -> Vec<Arc<Place>> {
         lineage(vm, loader).filter(|&it| it != LoaderId::BOOTSTRAP).flat_map(|it| self.of(vm, it).to_vec()).collect()
@@ -156,7 +122,7 @@ impl Scanner {
     }
 
     /// The same, after those in its modules of the JDK's image.
-    pub fn copies(&mut self, vm: &Vm, loader: LoaderId, name: &str) -> Vec<Copy> {
+    pub fn copies(&mut self, vm: &Vm, loader: LoaderId, name: &str) -> Vec<ClassCopy> {
         let modules = vm.modules.iter().filter(|module| module.loader == loader).filter_map(|module| module.location);
         let in_image = modules.filter_map(|location| {
             let Location::Module(module) = Location::parse(&location) else { return None };
@@ -167,7 +133,7 @@ impl Scanner {
             |path: String| if path.starts_with('/') { format!("file:{}", path.replace('%', "%25")) } else { path };
         in_image
             .chain(in_places)
-            .map(|(path, bytes)| Copy { loader, location: Location::parse(&url(path)), bytes })
+            .map(|(path, bytes)| ClassCopy { loader, location: Location::parse(&url(path)), bytes })
             .collect()
     }
 
@@ -194,17 +160,9 @@ impl Scanner {
             let Some(place) = self.open(vm, &path).filter(|_| places.iter().all(|place| place.path != path)) else {
                 continue;
             };
-            if let Store::Jar(jar, _) = &place.store
-                && let Some(urls) = jar.manifest_value("Class-Path")
-            {
-                let beside = |entry: &str| match Location::parse(entry) {
-                    Location::Other(_) => {
-                        Path::new(&path).with_file_name(&*percent_decode_str(entry).decode_utf8_lossy())
-                    }
-                    absolute => absolute.to_string().into(),
-                };
-                let paths = urls.split_whitespace().rev().map(|entry| without_dots(&beside(entry)));
-                pending.extend(paths.map(|path| path.to_string_lossy().into_owned()));
+            if let Store::Jar(jar, _) = &place.store {
+                pending
+                    .extend(jar.class_path(path.as_ref()).iter().rev().map(|path| path.to_string_lossy().into_owned()));
             }
             places.push(place);
         }
@@ -213,7 +171,9 @@ impl Scanner {
     /// `None` if it cannot be read: the loader passes over such a place too.
     pub fn open(&mut self, vm: &Vm, path: &str) -> Option<Arc<Place>> {
         if !self.opened.contains_key(path) {
-            let place = self.store(vm, path).map(|store| Arc::new(Place { path: path.to_owned(), store }));
+            let place = self
+                .store(vm, path)
+                .map(|store| Arc::new(Place { path: path.to_owned(), store, names: OnceLock::new() }));
             self.opened.insert(path.to_owned(), place);
         }
         self.opened[path].clone()
@@ -233,10 +193,8 @@ impl Scanner {
                 Jar::new(outer.read(index).ok()?, path.as_ref()).ok()?
             }
         };
-        let has_versions = jar.manifest_value("Multi-Release").is_some_and(|it| it.eq_ignore_ascii_case("true"));
-        let versions = (9..=vm.version()).rev().filter(|_| has_versions).map(|it| format!("META-INF/versions/{it}/"));
-        let is_there = |folder: &String| jar.names().any(|name| name.starts_with(folder.as_bytes()));
-        let folders = versions.filter(is_there).chain([String::new()]).collect();
+        let versions = jar.releases(vm.version()).into_iter().map(|release| format!("{VERSIONS}{release}/"));
+        let folders = versions.chain([String::new()]).collect();
         Some(Store::Jar(jar, folders))
     }
 }
@@ -252,26 +210,32 @@ impl Place {
         }
     }
 
-    /// A class of a jar that has the same name in another package.
-    pub fn namesake(&self, name: &str) -> Option<String> {
-        let Store::Jar(jar, _) = &self.store else { return None };
-        let end = format!("/{}.class", name.rsplit('/').next()?);
-        let entry = str::from_utf8(jar.names().find(|entry| entry.ends_with(end.as_bytes()))?).ok()?;
-        entry.strip_suffix(".class").filter(|&other| other != name).map(str::to_owned)
+    /// Of its classes, in internal form.
+    pub fn names(&self) -> &[String] {
+        self.names.get_or_init(|| match &self.store {
+            Store::Folder(folder) => {
+                let is_package =
+                    |entry: &walkdir::DirEntry| entry.file_name().as_encoded_bytes().first() != Some(&b'.');
+                let files =
+                    WalkDir::new(folder.path()).min_depth(1).into_iter().filter_entry(is_package).take(MOST_LISTED);
+                let name = |file: &Path| {
+                    Some(file.strip_prefix(folder.path()).ok()?.to_str()?.strip_suffix(".class")?.to_owned())
+                };
+                files.flatten().filter_map(|file| name(file.path())).collect()
+            }
+            Store::Jar(jar, folders) => {
+                let files = jar.names().filter_map(|entry| str::from_utf8(entry).ok()?.strip_suffix(".class"));
+                let names = files.filter_map(|file| folders.iter().find_map(|folder| file.strip_prefix(folder)));
+                names.filter(|name| !name.starts_with("META-INF/")).map(str::to_owned).collect()
+            }
+        })
     }
-}
 
-/// As a URL is resolved: no link is followed.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
+    /// A class that has the same name in another package.
+    pub fn namesake(&self, name: &str) -> Option<&str> {
+        let simple = name.rsplit('/').next();
+        self.names().iter().map(String::as_str).find(|&other| other != name && other.rsplit('/').next() == simple)
     }
-    plain
 }
 
 fn list(folder: &Path) -> Arc<[String]> {
@@ -280,30 +244,4 @@ fn list(folder: &Path) -> Arc<[String]> {
     let mut paths = Vec::from_iter(places.filter_map(|path| path.into_os_string().into_string().ok()));
     paths.sort();
     paths.into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_spelling_of_a_place_comes_to_the_same() {
-        for (spellings, place) in [
-            (&["file:/my%20app/out/", "file:///my%20app/out", "/my app/./out"][..], "/my app/out"),
-            (&["file:/a.jar", "jar:file:/a.jar!/"], "/a.jar"),
-            (
-                &["jar:file:/a.jar!/lib/b.jar!/", "jar:nested:/a.jar/!lib/b.jar!/", "nested:/a.jar/!lib/b.jar"],
-                "/a.jar!/lib/b.jar",
-            ),
-            (
-                &["jar:nested:/a.jar/!BOOT-INF/classes/!/", "file:/a.jar!/BOOT-INF/classes!/"],
-                "/a.jar!/BOOT-INF/classes",
-            ),
-            (&["jrt:/java.sql", "jrt:/java.sql/"], "jrt:/java.sql"),
-        ] {
-            spellings
-                .iter()
-                .for_each(|spelling| assert_eq!(Location::parse(spelling).to_string(), place, "{spelling}"));
-        }
-    }
 }

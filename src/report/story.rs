@@ -67,7 +67,7 @@ fn text(vm: &Vm, event: &Event) -> String {
         Detail::Init(step) => init(vm, event, class, step),
         Detail::Invoke { method, kind: None, .. } => format!("{}, called by the VM", words::signature(vm, method)),
         Detail::Invoke { method, kind: Some(kind), dispatch } => {
-            let (opcode, dispatch) = (words::invoke_opcode(kind), words::dispatch(vm, dispatch));
+            let (opcode, dispatch) = (kind.mnemonic(), words::dispatch(vm, dispatch));
             format!("{} by {opcode} ({dispatch}){}", words::signature(vm, method), place())
         }
         Detail::Return { method, abrupt } => {

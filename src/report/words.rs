@@ -1,10 +1,9 @@
 //! The words for the VM's things. All but [`binary_name`] are safe to show on a terminal.
 
 use crate::classfile::descriptor::{self, Kind};
-use crate::classfile::instruction::InvokeKind;
 use crate::classfile::{PoolIndex, opcode};
-use crate::explorer::{disassemble, text};
-use crate::vm::Vm;
+use crate::explorer::disassemble;
+use crate::explorer::text::{self, is_obeyed};
 use crate::vm::class::State;
 use crate::vm::event::{Cause, Event, Kinds, Observed, Phase, RequestOutcome, Site, Trigger};
 use crate::vm::ids::{ClassId, FieldId, LoaderId, MethodId, ThreadId};
@@ -13,6 +12,7 @@ use crate::vm::inspect::Value;
 use crate::vm::linking::{Dispatch, Entry};
 use crate::vm::procedure::Activity;
 use crate::vm::value::{Ref, Slot};
+use crate::vm::{Notice, Vm};
 
 const KIND_NAMES: [(&str, Kinds); 13] = [
     ("request", Kinds::REQUEST),
@@ -50,7 +50,6 @@ pub fn parse_kinds(list: &str) -> Result<Kinds, String> {
 /// The text, with what a terminal would obey written as a Java escape. That includes the marks that turn text around.
 pub fn printable(text: impl Into<String>) -> String {
     let text = text.into();
-    let is_obeyed = |c: char| c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     if !text.contains(is_obeyed) {
         return text;
     }
@@ -183,6 +182,10 @@ fn instruction_meaning(code: u8) -> Option<&'static str> {
         "ldc" | "ldc_w" | "ldc2_w" => "a constant names it",
         _ => return None,
     })
+}
+
+pub fn notice(notice: &Notice) -> String {
+    printable(format!("{}: the run may differ from HotSpot from event {} on", notice.text, notice.seq))
 }
 
 /// A procedure frame: `init Derived, step 7`.
@@ -360,16 +363,6 @@ pub fn dispatch(vm: &Vm, dispatch: Dispatch) -> String {
         Dispatch::Vtable(slot) => format!("vtable slot {slot}"),
         Dispatch::Itable { interface, slot } => format!("itable slot {slot} of {}", class(vm, interface)),
         Dispatch::CallSite => "call site".to_owned(),
-    }
-}
-
-pub fn invoke_opcode(kind: InvokeKind) -> &'static str {
-    match kind {
-        InvokeKind::Virtual => "invokevirtual",
-        InvokeKind::Special => "invokespecial",
-        InvokeKind::Static => "invokestatic",
-        InvokeKind::Interface => "invokeinterface",
-        InvokeKind::Dynamic => "invokedynamic",
     }
 }
 

@@ -16,7 +16,7 @@ use super::prompt::{Prompt, Purpose};
 use super::source::SourceFiles;
 use super::theme::Theme;
 use crate::debugger::views::Sorting;
-use crate::debugger::{Folds, Progress, Reply, Row, Session, Tone};
+use crate::debugger::{Command, Error, Folds, Progress, Reply, Row, Session, Tone};
 use crate::vm::ids::ClassId;
 
 pub struct App {
@@ -141,16 +141,28 @@ impl App {
     }
 
     pub fn execute(&mut self, line: &str) {
-        match line.parse().and_then(|command| self.session.execute(command)) {
+        match line.parse() {
+            Ok(command) => self.carry_out(line, command),
+            Err(error) => self.complain(&error),
+        }
+    }
+
+    /// `title` is for an answer of several rows.
+    pub fn carry_out(&mut self, title: &str, command: Command) {
+        match self.session.execute(command) {
             Ok(Reply::Running) => {
                 self.trail.clear();
                 self.begin_run();
             }
             Ok(Reply::Rows(mut rows)) if rows.len() == 1 => self.message = rows.pop(),
-            Ok(Reply::Rows(rows)) => self.view.popup = Some(Popup::new(line, rows)),
+            Ok(Reply::Rows(rows)) => self.view.popup = Some(Popup::new(title, rows)),
             Ok(Reply::Quit) => self.wish = Some(Wish::Quit),
-            Err(error) => self.message = Some(Row::of(Tone::Failed, "✗ ").and(Tone::Plain, error.to_string())),
+            Err(error) => self.complain(&error),
         }
+    }
+
+    pub fn complain(&mut self, error: &Error) {
+        self.message = Some(Row::of(Tone::Failed, "✗ ").and(Tone::Plain, error.to_string()));
     }
 
     /// The run may go back to before anything that is looked at existed.

@@ -10,8 +10,9 @@ use ratatui::symbols::merge::MergeStrategy;
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::{Block, Clear, Widget};
 
-use super::actions;
+use super::actions::BINDINGS;
 use super::app::{App, Target};
+use super::keys::{self, hint_row};
 use super::layout::{self, Pane, TABS};
 use super::list::{Manner, line};
 use super::panes::Contents;
@@ -54,8 +55,7 @@ impl App {
             let label = if tab.key == self.view.tab.key {
                 Line::styled(format!("[{} {}]", tab.key, tab.name), theme.part(Part::Focus).reversed())
             } else {
-                let gravest = session.findings().first().map(|finding| finding.severity);
-                let alarm = gravest.filter(|&severity| tab.key == layout::FINDINGS.key && severity > Severity::Note);
+                let alarm = self.alarm().filter(|_| tab.key == layout::FINDINGS.key);
                 let name = match alarm {
                     Some(severity) => {
                         Row::of(tone_of_severity(severity), format!("{}!", if has_room { tab.name } else { "" }))
@@ -159,6 +159,11 @@ impl App {
         }
     }
 
+    /// The severity of the gravest finding, unless that is a note.
+    fn alarm(&self) -> Option<Severity> {
+        self.session.findings().first().map(|finding| finding.severity).filter(|&severity| severity > Severity::Note)
+    }
+
     fn commentary(&self) -> Row {
         if let Some(advice) = self.prompt.as_ref().and_then(|prompt| prompt.advice()) {
             return advice;
@@ -168,10 +173,13 @@ impl App {
             Some((_, Direction::Back)) => Row::of(Tone::Plain, "Looking through the past…"),
             Some(_) if self.is_idle => Row::of(Tone::Plain, "Every thread is waiting…"),
             Some(_) => Row::of(Tone::Plain, "Running…"),
-            None if self.session.reason() == Reason::Ended => self
-                .session
-                .commentary()
-                .and(Tone::Faint, "Backspace or Enter on an event goes back, and p finds a class."),
+            None if self.session.reason() == Reason::Ended => {
+                let advice = match self.alarm() {
+                    Some(_) => format!("Press {} for the findings, or Backspace to go back.", layout::FINDINGS.key),
+                    None => "Backspace or Enter on an event goes back, and p finds a class.".to_owned(),
+                };
+                self.session.commentary().and(Tone::Faint, advice)
+            }
             None => self.session.commentary(),
         })
     }
@@ -190,19 +198,9 @@ impl App {
             ],
             (None, Some(_)) => vec![("j k", "scroll"), ("y", "copy"), ("Esc", "close")],
             (None, None) if !self.trail.is_empty() => {
-                [vec![("Esc", "return")], actions::hints(actions::BINDINGS, usize::from(width) - 12, HINT_PADDING, &[])]
-                    .concat()
+                [vec![("Esc", "return")], keys::hints(BINDINGS, width - 12, self.view.tab.keys)].concat()
             }
-            (None, None) => actions::hints(actions::BINDINGS, width.into(), HINT_PADDING, self.view.tab.keys),
+            (None, None) => keys::hints(BINDINGS, width, self.view.tab.keys),
         })
     }
-}
-
-pub const HINT_PADDING: usize = 3;
-
-pub fn hint_row(hints: &[(&str, &str)]) -> Row {
-    let add = |row: Row, (key, name): &(&str, &str)| {
-        row.and(Tone::Key, format!(" {key}")).and(Tone::Faint, format!(" {name} "))
-    };
-    hints.iter().fold(Row::default(), add)
 }

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::actions::Way;
+use super::actions::Question;
 use super::app::{App, Wish};
+use super::keys::Way;
 use super::layout::{self, Pane, Tab};
 use super::list::Scroll;
 use super::popup::Popup;
 use super::prompt::{Prompt, Purpose};
 use crate::debugger::breakpoints::{Condition, Occasion};
-use crate::debugger::{Link, Moment, Row, Tone, names};
+use crate::debugger::{Command, Link, Moment, Row, Tone, names};
 use crate::report::{Pattern, words};
 use crate::vm::ids::{ClassId, LoaderId, ThreadId};
 use crate::vm::init::Step;
@@ -89,7 +90,7 @@ impl App {
             }
             Some(Link::Name(name)) => {
                 self.leave_bookmark();
-                self.execute(&format!("which {}", words::dotted(&name)));
+                self.ask_about(Question::Which, name.replace('/', "."));
             }
             Some(Link::Thread(thread)) => {
                 self.leave_bookmark();
@@ -103,6 +104,7 @@ impl App {
                 self.come_back();
             }
             None | Some(Link::Field(_)) if let Some((branch, _)) = row.branch => self.folds.toggle(branch),
+            Some(Link::Field(_)) => self.ask(Question::Why),
             _ => self.travel(),
         }
     }
@@ -117,16 +119,21 @@ impl App {
         let stays = self.view.popup.is_none() && self.focus() == Pane::Request;
         self.leave_bookmark();
         self.view.tab = if stays { self.view.tab } else { layout::DEBUG };
-        self.session.go_to(moment, frame);
-        self.begin_run();
+        self.go_to(moment, frame);
+    }
+
+    fn go_to(&mut self, moment: Moment, frame: Option<usize>) {
+        match self.session.go_to(moment, frame) {
+            Ok(()) => self.begin_run(),
+            Err(error) => self.complain(&error),
+        }
     }
 
     pub fn go_back(&mut self) {
         match self.trail.pop() {
             Some(bookmark) => {
                 if bookmark.moment != self.session.moment() {
-                    self.session.go_to(bookmark.moment, None);
-                    self.begin_run();
+                    self.go_to(bookmark.moment, None);
                 }
                 self.returning = Some(bookmark);
                 self.finish_return();
@@ -173,11 +180,24 @@ impl App {
         }
     }
 
-    pub fn ask(&mut self, question: &str) {
-        match self.named_class() {
-            Some(name) => self.execute(&format!("{question} {name}")),
-            None => self.prompt = Some(Prompt::new(Purpose::Command, &format!("{question} "))),
+    pub fn ask(&mut self, question: Question) {
+        let subject = match self.row(false).and_then(|row| row.link) {
+            Some(Link::Field(id)) => {
+                let (vm, class) = (&self.session.vm, self.session.vm.fields[id].class);
+                let name = if question == Question::Why { words::field(vm, id) } else { words::class(vm, class) };
+                Some(format!("{name}@{}", words::loader(vm, vm.classes[class].loader)))
+            }
+            _ => self.named_class(),
+        };
+        match subject {
+            Some(subject) => self.ask_about(question, subject),
+            None => self.prompt = Some(Prompt::new(Purpose::Command, &format!("{} ", question.word()))),
         }
+    }
+
+    fn ask_about(&mut self, question: Question, subject: String) {
+        let title = format!("{} {subject}", question.word());
+        self.carry_out(&title, if question == Question::Why { Command::Why(subject) } else { Command::Which(subject) });
     }
 
     pub fn show_details(&mut self) {
@@ -208,10 +228,8 @@ impl App {
             Some(Link::Field(field)) => (words::field(vm, field), Occasion::Write),
             _ => return self.prompt = Some(Prompt::new(Purpose::Command, "break ")),
         };
-        let command = if occasion == Occasion::Write { "" } else { "break " };
-        match self.session.breakpoints.find(&name, occasion) {
-            Some(number) => self.execute(&format!("delete {number}")),
-            None => self.execute(&format!("{command}{}", Condition { pattern: Pattern::new(&name), occasion })),
-        }
+        let set = || Command::Break(Condition { pattern: Pattern::new(&name), occasion });
+        let command = self.session.breakpoints.find(&name, occasion).map_or_else(set, |it| Command::Delete(Some(it)));
+        self.carry_out("", command);
     }
 }

@@ -1,6 +1,7 @@
 //! The text that `?` shows.
 
-use super::actions::{BINDINGS, Binding};
+use super::actions::BINDINGS;
+use super::keys;
 use super::layout::TABS;
 use crate::debugger::{Row, Tone, views};
 use crate::report::words;
@@ -11,7 +12,7 @@ const NUMBERING: &str = "The steps are numbered as in HotSpot. The JVM specifica
 
 pub fn rows() -> Vec<Row> {
     let heading = |text: &str| [Row::default(), Row::of(Tone::Strong, text)];
-    let mut rows = keys(BINDINGS);
+    let mut rows = keys::help(BINDINGS);
     rows.extend(heading("Tabs"));
     rows.extend(
         TABS.iter().map(|tab| Row::of(Tone::Key, format!("{} {:<14}", tab.key, tab.name)).and(Tone::Plain, tab.help)),
@@ -30,12 +31,4 @@ pub fn rows() -> Vec<Row> {
     rows.extend(heading("Commands, after :"));
     rows.extend(views::commands());
     rows
-}
-
-pub fn keys<A>(bindings: &[Binding<A>]) -> Vec<Row> {
-    let width = bindings.iter().map(|it| it.keys.len() + 1).max().unwrap_or_default();
-    let mouse = ("Mouse", "a click selects, another follows; the wheel scrolls");
-    let rows = bindings.iter().map(|it| (it.keys, it.help)).chain([mouse]);
-    let rows = rows.map(|(keys, help)| Row::of(Tone::Key, format!("{keys:width$}")).and(Tone::Plain, help));
-    [Row::of(Tone::Strong, "Keys")].into_iter().chain(rows).collect()
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 use ratatui::crossterm::event::{Event, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::actions::{Action, Way, name_of};
+use super::actions::{self, Action, EVENT, Own};
 use super::app::{App, Target, Wish};
 use super::help;
+use super::keys::{Way, name_of};
 use super::layout::{self, TABS};
 use super::popup::Popup;
 use super::prompt::{Outcome, Prompt, Purpose};
@@ -28,7 +29,7 @@ impl App {
     }
 
     fn press(&mut self, key: KeyEvent) {
-        let action = Action::of(key);
+        let action = actions::of(key);
         if self.prompt.is_some() {
             return self.type_in(key);
         }
@@ -36,41 +37,23 @@ impl App {
             let is_opening = matches!(motion, Motion::Open { .. });
             let is_early = is_opening || (motion != Motion::Continue && self.run_started.elapsed() < TYPE_AHEAD);
             match action {
-                Some(Action::Command(line)) if is_early => return self.queue.push_back(line.to_owned()),
-                Some(
-                    Action::Suspend
-                    | Action::Repaint
-                    | Action::Tab(_)
-                    | Action::NextPane
-                    | Action::PreviousPane
-                    | Action::Zoom,
-                ) => {}
-                Some(Action::Quit | Action::Help | Action::Prompt | Action::Filter) if is_opening => {}
+                Some(Action::Own(Own::Command(line))) if is_early => return self.queue.push_back(line.to_owned()),
+                Some(Action::Suspend | Action::Repaint) => {}
+                Some(Action::Own(Own::Tab(_)) | Action::NextPane | Action::PreviousPane | Action::Zoom) => {}
+                Some(Action::Quit | Action::Help | Action::Own(Own::Prompt | Own::Filter)) if is_opening => {}
                 _ if is_opening => return,
                 _ => return self.interrupt(),
             }
         }
         self.message = None;
+        let Some(action) = action else { return self.view.popup = None };
         match (action, &mut self.view.popup) {
-            (Some(Action::Go(way)), Some(popup)) => popup.go(way),
-            (Some(Action::Command("event")), Some(popup)) if popup.scroll.has_more() => popup.go(Way::PageDown),
-            (
-                Some(
-                    action @ (Action::Suspend
-                    | Action::Repaint
-                    | Action::Follow
-                    | Action::Travel
-                    | Action::Details
-                    | Action::Copy
-                    | Action::Ask(_)),
-                ),
-                _,
-            )
-            | (Some(action), None) => self.act(action),
-            (None | Some(Action::Back | Action::Quit | Action::Help | Action::Command("event")), _) => {
-                self.view.popup = None
-            }
-            (Some(action), _) => {
+            (Action::Go(way), Some(popup)) => popup.go(way),
+            (EVENT, Some(popup)) if popup.scroll.has_more() => popup.go(Way::PageDown),
+            (Action::Back | Action::Quit | Action::Help | EVENT, Some(_)) => self.view.popup = None,
+            (Action::Suspend | Action::Repaint | Action::Follow | Action::Copy, _)
+            | (Action::Own(Own::Travel | Own::Details | Own::Ask(_)), _) => self.act(action),
+            _ => {
                 self.view.popup = None;
                 self.act(action);
             }
@@ -79,55 +62,55 @@ impl App {
 
     fn act(&mut self, action: Action) {
         match action {
-            Action::Command(line) if self.is_busy() => self.queue.push_back(line.to_owned()),
-            Action::Command(line) => self.execute(line),
-            Action::Ask(question) => self.ask(question),
-            Action::Tab(index) => self.view.tab = TABS[index],
-            Action::Find => {
-                self.prompt = Some(Prompt::new(Purpose::Find, ""));
-                self.find("");
-            }
-            Action::Travel => self.travel(),
-            Action::Details => self.show_details(),
-            Action::Sort => {
-                self.sorting = if self.sorting == Sorting::ByStart { Sorting::ByCost } else { Sorting::ByStart };
-                self.view.tab = layout::ORDER;
-                self.scroll(layout::Pane::Order).select(Way::Top);
-            }
-            Action::Copy => self.copy(),
-            Action::Break => self.toggle_breakpoint(),
-            Action::Prompt => self.prompt = Some(Prompt::new(Purpose::Command, "")),
-            Action::Filter => {
-                let patterns = Vec::from_iter(self.session.filter().classes.iter().map(Pattern::to_string));
-                let earlier = patterns.join(",");
-                self.prompt = Some(Prompt::new(Purpose::Filter { earlier }, ""));
-            }
-            Action::Type => self.prompt = Some(Prompt::new(Purpose::Input, "")),
+            Action::Own(own) => self.act_on_session(own),
             Action::Go(way) if self.fold(way) => {}
             Action::Go(way) => self.scroll(self.focus()).select(way),
-            Action::NextPane | Action::PreviousPane => {
-                let panes = Vec::from_iter(self.slots().into_iter().flat_map(|(_, panes)| panes.iter().copied()));
-                let by = if action == Action::NextPane { 1 } else { panes.len().saturating_sub(1) };
-                if let Some(position) = panes.iter().position(|&pane| pane == self.focus()) {
-                    self.visit(panes[(position + by) % panes.len()]);
-                }
-            }
-            Action::Zoom => self.view.is_zoomed = !self.view.is_zoomed,
-            Action::Explore => {
-                let selected = if let Some(Link::Class(class)) = self.row(false).and_then(|row| row.link) {
-                    Some(class)
-                } else {
-                    None
-                };
-                let running = self.session.java_frame().map(|(_, site)| self.session.vm.methods[site.method].class);
-                self.wish = Some(Wish::Explore(selected.or(self.class()).or(running)));
-            }
             Action::Follow => self.follow(),
             Action::Back => self.go_back(),
+            Action::Copy => self.copy(),
+            Action::NextPane | Action::PreviousPane => {
+                let panes = Vec::from_iter(self.slots().into_iter().flat_map(|(_, panes)| panes.iter().copied()));
+                self.visit(layout::neighbour(&panes, self.focus(), action == Action::NextPane));
+            }
+            Action::Zoom => self.view.is_zoomed = !self.view.is_zoomed,
             Action::Help => self.view.popup = Some(Popup::new("Help", help::rows())),
             Action::Repaint => self.wish = Some(Wish::Repaint),
             Action::Suspend => self.wish = Some(Wish::Suspend),
             Action::Quit => self.wish = Some(Wish::Quit),
+        }
+    }
+
+    fn act_on_session(&mut self, action: Own) {
+        match action {
+            Own::Command(line) if self.is_busy() => self.queue.push_back(line.to_owned()),
+            Own::Command(line) => self.execute(line),
+            Own::Ask(question) => self.ask(question),
+            Own::Tab(index) => self.view.tab = TABS[index],
+            Own::Find => {
+                self.prompt = Some(Prompt::new(Purpose::Find, ""));
+                self.find("");
+            }
+            Own::Travel => self.travel(),
+            Own::Details => self.show_details(),
+            Own::Sort => {
+                self.sorting = if self.sorting == Sorting::ByStart { Sorting::ByCost } else { Sorting::ByStart };
+                self.view.tab = layout::ORDER;
+                self.scroll(layout::Pane::Order).select(Way::Top);
+            }
+            Own::Break => self.toggle_breakpoint(),
+            Own::Prompt => self.prompt = Some(Prompt::new(Purpose::Command, "")),
+            Own::Filter => {
+                let earlier = Vec::from_iter(self.session.filter().classes.iter().map(Pattern::to_string)).join(",");
+                self.prompt = Some(Prompt::new(Purpose::Filter { earlier }, ""));
+            }
+            Own::Type => self.prompt = Some(Prompt::new(Purpose::Input, "")),
+            Own::Explore => {
+                let running = self.session.java_frame().map(|(_, site)| self.session.vm.methods[site.method].class);
+                self.wish = Some(Wish::Explore(match self.row(false).and_then(|row| row.link) {
+                    Some(Link::Class(selected)) => Some(selected),
+                    _ => self.class().or(running),
+                }));
+            }
         }
     }
 

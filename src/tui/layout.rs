@@ -169,10 +169,16 @@ fn debug(area: Rect) -> Vec<Slot> {
     ]
 }
 
-fn rows<const N: usize>(area: Rect, heights: [Constraint; N]) -> [Rect; N] {
+pub fn rows<const N: usize>(area: Rect, heights: [Constraint; N]) -> [Rect; N] {
     Layout::vertical(heights).spacing(Spacing::Overlap(1)).areas(area)
 }
 
-fn columns<const N: usize>(area: Rect, widths: [Constraint; N]) -> [Rect; N] {
+pub fn columns<const N: usize>(area: Rect, widths: [Constraint; N]) -> [Rect; N] {
     Layout::horizontal(widths).spacing(Spacing::Overlap(1)).areas(area)
+}
+
+/// The next or the previous one, going round.
+pub fn neighbour<T: Copy + PartialEq>(all: &[T], one: T, is_next: bool) -> T {
+    let position = all.iter().position(|&other| other == one).unwrap_or_default();
+    all[(position + if is_next { 1 } else { all.len() - 1 }) % all.len()]
 }

@@ -5,7 +5,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Scrollbar, ScrollbarOrientation, ScrollbarState, StatefulWidget, Widget};
 
-use super::actions::Way;
+use super::keys::Way;
 use super::theme::{Part, Theme};
 use crate::debugger::{Listing, Row, Tone};
 

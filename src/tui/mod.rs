@@ -7,6 +7,7 @@ mod explorer;
 mod follow;
 mod help;
 mod input;
+mod keys;
 mod layout;
 mod list;
 mod output;

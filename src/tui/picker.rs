@@ -10,8 +10,8 @@ use ratatui::symbols::merge::MergeStrategy;
 use ratatui::text::Span;
 use ratatui::widgets::Block;
 
-use super::actions::{Action, Way};
-use super::draw::hint_row;
+use super::actions::{self, Action};
+use super::keys::{Way, hint_row};
 use super::list::{Manner, Scroll, line};
 use super::source::SourceFile;
 use super::terminal::Terminal;
@@ -38,12 +38,12 @@ pub fn pick_sample(terminal: &mut Terminal, theme: &Theme) -> io::Result<Option<
         };
         let earlier = picker.position();
         let action = match input {
-            Event::Key(key) => Action::of(key).filter(|_| key.is_press()),
+            Event::Key(key) => actions::of(key).filter(|_| key.is_press()),
             Event::Mouse(mouse) => picker.point(mouse.kind, Position::new(mouse.column, mouse.row)),
             _ => None,
         };
         match action {
-            Some(Action::Follow | Action::Command("event")) => break,
+            Some(Action::Follow | actions::EVENT) => break,
             Some(Action::Quit | Action::Back) => return Ok(None),
             Some(Action::Go(way @ (Way::PageUp | Way::PageDown | Way::Left | Way::Right))) => {
                 picker.preview.pan(way, 1)
@@ -68,12 +68,10 @@ impl Picker {
     }
 
     fn point(&mut self, kind: MouseEventKind, place: Position) -> Option<Action> {
-        let way = match kind {
-            MouseEventKind::Down(MouseButton::Left) => return self.list.click(place).then_some(Action::Follow),
-            MouseEventKind::ScrollUp => Way::Up,
-            MouseEventKind::ScrollDown => Way::Down,
-            _ => return None,
-        };
+        if kind == MouseEventKind::Down(MouseButton::Left) {
+            return self.list.click(place).then_some(Action::Follow);
+        }
+        let way = Way::of_wheel(kind)?;
         if self.preview.area.contains(place) {
             self.preview.pan(way, 3);
             return None;

@@ -8,7 +8,7 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::text::Span;
 use ratatui::widgets::{Block, Clear, Widget};
 
-use super::actions::Way;
+use super::keys::Way;
 use super::list::{Manner, Scroll, line};
 use super::theme::{Part, Theme};
 use crate::debugger::{Link, Listing, Row};

@@ -9,7 +9,7 @@ use ratatui::widgets::Paragraph;
 use tui_input::Input;
 use tui_input::backend::crossterm::EventHandler;
 
-use super::actions::name_of;
+use super::keys::name_of;
 use super::theme::Theme;
 use crate::debugger::command::{COMMANDS, Syntax};
 use crate::debugger::{Row, Session, Tone};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use toml::Spanned;
 
 use super::theme::Theme;
 use crate::launch::read_text;
@@ -19,7 +20,7 @@ pub struct Settings {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Stored {
-    theme: Option<String>,
+    theme: Option<Spanned<String>>,
     source_path: Vec<PathBuf>,
 }
 
@@ -36,20 +37,39 @@ pub enum Error {
 impl Settings {
     pub fn load(theme: Option<&str>, source_path: &[PathBuf]) -> Result<Settings, Error> {
         let folder = dirs::config_dir().unwrap_or_default().join("classwalk");
-        let file = folder.join("settings.toml");
-        let stored: Stored = if file.exists() { read(&file)? } else { Stored::default() };
+        let (path, themes) = (folder.join("settings.toml"), folder.join("themes"));
+        let file = if path.exists() { TomlFile::read(&path)? } else { TomlFile { path, text: String::new() } };
+        let stored: Stored = file.parse()?;
         let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let name = theme.or(stored.theme.as_deref()).unwrap_or(if wants_colour { "dark" } else { "plain" });
-        let theme = Theme::load(name, &folder.join("themes"))?;
-        Ok(Settings { theme, source_path: [source_path, &stored.source_path].concat() })
+        let theme = match (theme, stored.theme) {
+            (None, Some(name)) => Theme::load(name.get_ref(), &themes).map_err(|error| match error {
+                Error::NoTheme { .. } => file.mistake(name.span().start, error.to_string()),
+                other => other,
+            }),
+            _ => Theme::load(theme.unwrap_or(if wants_colour { "dark" } else { "plain" }), &themes),
+        };
+        Ok(Settings { theme: theme?, source_path: [source_path, &stored.source_path].concat() })
     }
 }
 
-pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
-    let text = read_text(path).map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })?;
-    toml::from_str(&text).map_err(|error| Error::Mistake {
-        path: path.to_owned(),
-        line: text.bytes().take(error.span().unwrap_or_default().start).filter(|&byte| byte == b'\n').count() + 1,
-        message: error.message().to_owned(),
-    })
+pub(super) struct TomlFile {
+    path: PathBuf,
+    text: String,
+}
+
+impl TomlFile {
+    pub fn read(path: &Path) -> Result<TomlFile, Error> {
+        let text = read_text(path).map_err(|cause| Error::Unreadable { path: path.to_owned(), cause })?;
+        Ok(TomlFile { path: path.to_owned(), text })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        toml::from_str(&self.text)
+            .map_err(|error| self.mistake(error.span().unwrap_or_default().start, error.message().to_owned()))
+    }
+
+    fn mistake(&self, offset: usize, message: String) -> Error {
+        let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        Error::Mistake { path: self.path.clone(), line, message }
+    }
 }

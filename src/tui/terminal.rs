@@ -19,6 +19,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGWINCH};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
 
+use super::keys::{self, Action};
 use super::theme::{Part, Theme};
 
 const SMALLEST: Size = Size::new(60, 18);
@@ -30,6 +31,7 @@ static IS_BLANK: AtomicBool = AtomicBool::new(false);
 pub struct Terminal {
     screen: ratatui::Terminal<CrosstermBackend<Stdout>>,
     background: Style,
+    is_too_small: bool,
 }
 
 impl Terminal {
@@ -64,8 +66,10 @@ impl Terminal {
         // The theme heeds NO_COLOR. crossterm's way with it also drops bold and reverse video.
         style::force_color_output(true);
         let screen = ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?;
-        let terminal = Terminal { screen, background: theme.part(Part::Background) };
+        let terminal = Terminal { screen, background: theme.part(Part::Background), is_too_small: false };
         take_over()?;
+        // crossterm listens for a new size only from its first use on.
+        event::poll(Duration::ZERO)?;
         Ok(terminal)
     }
 
@@ -76,7 +80,8 @@ impl Terminal {
         }
         self.screen.draw(|frame| {
             let area = frame.area();
-            if area.width >= SMALLEST.width && area.height >= SMALLEST.height {
+            self.is_too_small = area.width < SMALLEST.width || area.height < SMALLEST.height;
+            if !self.is_too_small {
                 draw(frame);
                 // This comes last, since popups clear what they cover.
                 for cell in &mut frame.buffer_mut().content {
@@ -95,7 +100,14 @@ impl Terminal {
     /// The next thing that the user does. With no patience given, it waits for as long as it takes.
     pub fn input(&mut self, patience: Option<Duration>) -> io::Result<Option<Event>> {
         let input = patience.map_or(Ok(true), event::poll)?.then(event::read).transpose()?;
-        Ok(input.filter(|input| !matches!(input, Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved)))
+        // Nothing is done to panes that cannot be seen.
+        Ok(input.filter(|input| match *input {
+            Event::Mouse(mouse) => mouse.kind != MouseEventKind::Moved && !self.is_too_small,
+            Event::Key(key) if self.is_too_small => {
+                matches!(keys::bound::<()>(&[], key), Some(Action::Quit | Action::Suspend))
+            }
+            _ => true,
+        }))
     }
 
     /// Ctrl-Z, which a terminal in raw mode does not turn into the signal.

@@ -6,7 +6,7 @@ use std::path::Path;
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 
-use super::settings::{self, Error};
+use super::settings::{Error, TomlFile};
 use crate::debugger::Tone;
 
 macro_rules! embedded {
@@ -56,9 +56,9 @@ impl Theme {
     pub(super) fn load(name: &str, folder: &Path) -> Result<Theme, Error> {
         let own = folder.join(format!("{name}.toml"));
         match Theme::built_in(name) {
-            _ if own.exists() => settings::read(&own),
+            _ if own.exists() => TomlFile::read(&own)?.parse(),
             Some(theme) => Ok(theme),
-            None if Path::new(name).exists() => settings::read(Path::new(name)),
+            None if Path::new(name).exists() => TomlFile::read(Path::new(name))?.parse(),
             None => {
                 Err(Error::NoTheme { name: name.to_owned(), folder: folder.to_owned(), built_in: built_in_names() })
             }

@@ -29,14 +29,18 @@ impl Vm {
         self.here(opcode.map_or(Trigger::Vm, Trigger::Instruction))
     }
 
-    /// For what a native does on request: the reflective method that was called, and who called it.
+    /// For what a native does on request. What the launcher asks for is the main class.
     pub(crate) fn call_cause(&self) -> Cause {
+        let cause = self.reflection_cause();
+        let is_launcher = cause.site.is_some_and(|site| self.owner(site.method).name == jdk::LAUNCHER_HELPER);
+        if is_launcher { Cause { trigger: Trigger::MainClass, site: None } } else { cause }
+    }
+
+    /// The reflective method that was called, and who called it.
+    pub(crate) fn reflection_cause(&self) -> Cause {
         let mut sites = self.sites();
         let Some(Site { method: mut called, .. }) = sites.next() else { return self.here(Trigger::Vm) };
         for site in sites {
-            if self.owner(site.method).name == jdk::LAUNCHER_HELPER {
-                return Cause { trigger: Trigger::MainClass, site: None };
-            }
             if !self.is_reflective(site.method) {
                 return Cause { trigger: self.call_trigger(called, site), site: Some(site) };
             }

@@ -130,3 +130,29 @@ fn dump_saves_a_class_as_it_was_defined_and_keeps_other_files() {
     assert_eq!(std::fs::read(own).unwrap(), std::fs::read(compiled).unwrap());
     assert!(support::stdout(Command::new(jdk.tool("javap")).arg(proxy)).contains("implements java.lang.Runnable"));
 }
+
+#[test]
+fn why_tells_how_a_static_came_by_its_value() {
+    let source = r#"public class Nulls {
+        static String early = Nulls.late;
+        static String late = "late".trim();
+        static String never, unrun;
+        static final int MOST = 7;
+        static class Idle { static Object lock = new Object(); }
+        static void setUp() { unrun = "set"; }
+        public static void main(String[] args) { if (args.length > 0) System.out.println(Idle.lock); }
+    }"#;
+    let expected = [
+        "Nulls.early = null",
+        "read Nulls.late as null",
+        "Nulls.<clinit> line 2",
+        "Nulls.never = null",
+        "Only reflection could have",
+        "Nulls.setUp line 7, which has not done so",
+        "Nulls.MOST = 7 constant",
+        "Nulls$Idle is not loaded",
+    ];
+    let commands = "c; why Nulls.early; why never; why Nulls.unrun; why MOST; why Idle.lock";
+    assert_says(&debug("Nulls", source, commands), &expected);
+    assert_in_order(&debug("Nulls", source, "c; why Nulls.none").stderr, &["Nulls has no static field none"]);
+}

@@ -161,7 +161,9 @@ impl Scenario {
 fn reopen(finding: &Value) {
     let words = shell_words::split(finding["command"].as_str().unwrap()).unwrap();
     let mut debugger = Command::new(env!("CARGO_BIN_EXE_classwalk"));
-    let answers = support::stdout(debugger.current_dir(folder()).args(["debug", "--batch"]).args(&words[2..]));
+    let outcome = support::run(debugger.current_dir(folder()).args(["debug", "--batch"]).args(&words[2..]));
+    let (answers, is_launch_failure) = (&outcome.stdout, outcome.stderr.starts_with("Error: "));
+    assert!(outcome.code == Some(0) || (is_launch_failure && outcome.code == Some(1)), "{outcome:?}");
     let [kind, summary] = ["kind", "summary"].map(|key| finding[key].as_str().unwrap());
     let start = summary.split([',', ';']).next().unwrap();
     assert!(answers.contains(&format!("[{kind}]: {start}")), "{answers}");

@@ -20,7 +20,7 @@ fn explore(size: (u16, u16), targets: &[&Path]) -> Pty {
 /// In the code of `Till.open`.
 fn in_code(size: (u16, u16)) -> Pty {
     let mut pty = explore(size, &[&shop()]);
-    pty.see("Classes: 4").press("/till\r").see("Tree: shop.Till").press("s\topen").see("· 1 row ").press("\r\r");
+    pty.see("Classes: 4").press("/till\r").see("Tree: shop.Till").press("s\topen").see("· 2 rows ").press("\r\r");
     pty.see("declared: void open(int)").press("\r").see("Code: Till.open(int)");
     pty
 }
@@ -140,4 +140,11 @@ fn the_debugger_opens_it_on_a_generated_class() {
     pty.press("o").see("Tree: Made$$Lambda").click("run()").press("\rd").see("Code: Made.lambda$main$0()");
     pty.press(BACK).press(BACK).see("Tree: Made$$Lambda").press(BACK).see("Breakpoint 1.");
     assert!(pty.press("q").ends_cleanly().success());
+}
+
+#[test]
+fn keys_do_nothing_while_the_terminal_is_too_small() {
+    let mut pty = explore(SMALL, &[&shop().join("shop/Base.class")]);
+    pty.see("declared: class shop.Base").resize(20, 5).see("small");
+    assert!(pty.press("hGhq").ends_cleanly().success());
 }

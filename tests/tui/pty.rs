@@ -1,4 +1,4 @@
-//! The real binary in a pseudo-terminal, and the screen that it makes there.
+//! The real binary in a pseudo-terminal, under a cap on memory, and the screen that it makes there.
 
 use std::io::{Read, Write};
 use std::num::NonZero;
@@ -11,6 +11,9 @@ use regex::Regex;
 
 /// Only a failing test waits so long.
 const PATIENCE: Duration = Duration::from_secs(30);
+
+/// In KiB. A heap reserves 4 GiB of it, going back in time takes a second heap, and the allocator reserves 1 GiB.
+pub const ADDRESS_SPACE: u64 = 10 << 20;
 
 pub struct Pty {
     parser: vt100::Parser,
@@ -29,11 +32,16 @@ impl Pty {
         Pty::open_with(size, arguments, &[])
     }
 
-    pub fn open_with((cols, rows): (u16, u16), arguments: &[&str], variables: &[(&str, &str)]) -> Pty {
+    pub fn open_with(size: (u16, u16), arguments: &[&str], variables: &[(&str, &str)]) -> Pty {
+        Pty::run(size, &[&[env!("CARGO_BIN_EXE_classwalk")], arguments].concat(), variables)
+    }
+
+    pub fn run((cols, rows): (u16, u16), words: &[&str], variables: &[(&str, &str)]) -> Pty {
         let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         let first_modes = format!("{:?}", pair.master.get_termios().unwrap());
-        let mut command = CommandBuilder::new(env!("CARGO_BIN_EXE_classwalk"));
-        command.args(arguments);
+        let mut command = CommandBuilder::new("sh");
+        command.args(["-c", &format!("ulimit -v {ADDRESS_SPACE}; exec \"$@\""), "sh"]);
+        command.args(words);
         command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command.env("XDG_CONFIG_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("config"));
         command.env("TERM", "xterm-256color");

@@ -55,7 +55,7 @@ fn a_mistake_is_named_with_its_file_and_line() {
     for (folder, message) in [
         (folder("\r\nthem = \"dark\"", THEME), "settings.toml, line 2: unknown field `them`"),
         (folder(SETTINGS, &THEME.replace("black", "blak")), "mine.toml, line 4: `blak` is not a colour"),
-        (folder("theme = \"drak\"", THEME), "none of dark, light"),
+        (folder("theme = \"drak\"", THEME), "settings.toml, line 1: there is no theme \"drak\""),
     ] {
         let mut command = Command::new(env!("CARGO_BIN_EXE_classwalk"));
         let outcome = support::run(command.args(INIT_ORDER).env("XDG_CONFIG_HOME", folder.path()));

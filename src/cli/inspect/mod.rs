@@ -66,6 +66,9 @@ pub fn run(options: InspectOptions) -> anyhow::Result<ExitCode> {
         }
     };
     printer.out.flush()?;
+    if let Some(name) = question.member.as_ref().filter(|name| !is_positive && !name.contains('*')) {
+        tell(format_args!("no member is named {name:?}; {:?} is any that starts so", format!("{name}*")));
+    }
     Ok(if printer.has_failed { OUR_FAILURE } else { u8::from(!is_positive) }.into())
 }
 
@@ -109,10 +112,6 @@ impl<'a> Targets<'a> {
             problems.extend(others.iter().map(ToString::to_string));
             catalog = wider;
         }
-        let roots = Vec::from_iter(catalog.shelves.iter().map(|shelf| &*catalog.classes[shelf.start].root.label));
-        sources.extend(launch::source_roots(&roots));
-        sources
-            .extend(roots.iter().filter_map(|root| Some(format!("{}-sources.jar", root.strip_suffix(".jar")?).into())));
         let jdk = Jdk::locate(self.options.java_home.as_deref());
         sources.extend(jdk.iter().flat_map(|jdk| ["lib/src.zip", "src.zip"].map(|name| jdk.home.join(name))));
         let sources = &Sources::new(source_path.iter().cloned().chain(sources));
@@ -130,10 +129,15 @@ impl<'a> Targets<'a> {
             let absent = self.class_path.split(':').filter(|entry| !entry.is_empty() && !Path::new(entry).exists());
             absent.for_each(|entry| tell(format_args!("{entry:?} on the class path does not exist")));
         }
-        for target in targets {
+        // As on a class path, `lib/*` is the jars of a folder.
+        let expanded = targets.iter().flat_map(|target| match target.to_str().filter(|text| !text.contains(':')) {
+            Some(text) => std::env::split_paths(&launch::expand_wildcards(text)).collect(),
+            None => vec![target.clone()],
+        });
+        for target in expanded {
             // A source that does not compile is a file that we cannot read, whatever `java` would exit with.
             problems.extend(
-                self.add(&mut gatherer, target).map(|roots| sources.extend(roots)).err().map(|it| it.to_string()),
+                self.add(&mut gatherer, &target).map(|roots| sources.extend(roots)).err().map(|it| it.to_string()),
             );
         }
         let (catalog, others) = gatherer.finish();

@@ -63,7 +63,7 @@ pub struct Question {
     string: Option<String>,
     /// List the fields and methods that match, as in 'close' or 'Reader.read*'
     #[arg(long, value_name = "PATTERN")]
-    member: Option<String>,
+    pub member: Option<String>,
     /// List the uses of a class, field or method, as in 'System.exit' or 'sun.misc.*'
     #[arg(long, value_name = "PATTERN")]
     uses: Option<String>,

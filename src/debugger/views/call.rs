@@ -39,8 +39,7 @@ impl Session {
         let named =
             disassemble::constant(&vm.owner(site.method).file, call.index).map_or_default(|constant| constant.brief);
         let mut rows = vec![
-            Row::of(Tone::Keyword, words::invoke_opcode(call.kind))
-                .and(Tone::Plain, format!(" {} {named}", call.index)),
+            Row::of(Tone::Keyword, call.kind.mnemonic()).and(Tone::Plain, format!(" {} {named}", call.index)),
             fact("at", Row::of(Tone::Method, words::site(vm, site))),
             fact(
                 "resolved",

@@ -1,9 +1,11 @@
 //! What the method area holds for one class.
 
 use super::{class_row, fact};
-use crate::classfile::descriptor::{self, Kind};
+use crate::classfile::descriptor::Kind;
 use crate::debugger::{Folds, Link, Listing, Row, Session, Tone};
-use crate::report::search_path::{self, Location};
+use crate::explorer::disassemble::simple_type;
+use crate::report::location::Location;
+use crate::report::search_path;
 use crate::report::words;
 use crate::vm::class::State;
 use crate::vm::event::{Detail, Event};
@@ -114,28 +116,30 @@ impl Session {
             {
                 current = Some(rows.len());
             }
-            rows.extend(self.unfolded(self.static_row(id).to(Link::Field(id)), vm.static_value(id), id, folds));
+            rows.extend(self.unfolded(self.static_row(id, &vm.fields[id].name), vm.static_value(id), id, folds));
         }
         Listing::from(rows).at(current).or("  It has no static fields.")
     }
 
-    fn static_row(&self, id: FieldId) -> Row {
+    pub(super) fn static_row(&self, id: FieldId, name: &str) -> Row {
         let (vm, field) = (&self.vm, &self.vm.fields[id]);
-        let class = &vm.classes[field.class];
-        let declaration = Row::of(Tone::Faint, simple_type(&field.descriptor) + " ");
-        let member = field.index.and_then(|index| class.file.fields.get(usize::from(index)));
-        let is_constant =
-            member.is_some_and(|member| class.file.attribute(member.attributes, "ConstantValue").is_some());
-        let (tone, remark) = match class.state {
+        let declaration = Row::of(Tone::Faint, simple_type(&field.descriptor) + " ").to(Link::Field(id));
+        let (tone, remark) = match vm.classes[field.class].state {
             State::Refused | State::Loaded | State::Verified => {
-                return declaration.and(Tone::Plain, field.name.as_str()).and(Tone::Faint, "  not prepared yet");
+                return declaration.and(Tone::Plain, name).and(Tone::Faint, "  not prepared yet");
             }
-            _ if is_constant => (Tone::Faint, "  constant"),
+            _ if self.is_constant(id) => (Tone::Faint, "  constant"),
             State::Initialized => (Tone::Plain, ""),
             _ if field.is_assigned => (Tone::Done, "  assigned"),
             _ => (Tone::Busy, "  default"),
         };
-        declaration.then(self.assignment(&field.name, vm.static_value(id))).and(tone, remark)
+        declaration.then(self.assignment(name, vm.static_value(id))).and(tone, remark)
+    }
+
+    pub(super) fn is_constant(&self, id: FieldId) -> bool {
+        let (field, file) = (&self.vm.fields[id], &self.vm.classes[self.vm.fields[id].class].file);
+        let member = field.index.and_then(|index| file.fields.get(usize::from(index)));
+        member.is_some_and(|member| file.attribute(member.attributes, "ConstantValue").is_some())
     }
 
     pub fn tables(&self, id: ClassId) -> Vec<Row> {
@@ -171,8 +175,4 @@ impl Session {
         }
         rows
     }
-}
-
-fn simple_type(descriptor: &str) -> String {
-    descriptor::source_form(descriptor).rsplit('.').next().unwrap_or_default().to_owned()
 }

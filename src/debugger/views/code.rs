@@ -1,9 +1,9 @@
 //! A method's bytecode, and the live constant pool that it refers to.
 
 use crate::classfile::Constant;
-use crate::classfile::instruction::Instruction;
 use crate::debugger::{Link, Listing, Moment, Row, Session, Tone};
 use crate::explorer::disassemble;
+use crate::findings::code;
 use crate::report::words;
 use crate::vm::event::Site;
 use crate::vm::ids::ClassId;
@@ -12,8 +12,7 @@ use crate::vm::linking::Entry;
 impl Session {
     pub fn bytecode(&self, site: Site) -> Listing<'_> {
         let file = &self.vm.owner(site.method).file;
-        let instructions =
-            self.vm.code(site.method).map_or_default(|code| Vec::from_iter(code.instructions().map_while(Result::ok)));
+        let instructions = Vec::from_iter(code::instructions(&self.vm, site.method));
         let current = instructions.iter().position(|instruction| instruction.offset == u32::from(site.offset));
         Listing::of(instructions, |instruction| {
             let line = disassemble::instruction(file, instruction);
@@ -45,9 +44,7 @@ impl Session {
             Some((index, kind))
         }));
         let site = self.java_frame().map(|(_, site)| site).filter(|site| vm.methods[site.method].class == class);
-        let used = site.and_then(|site| {
-            Instruction::decode(vm.code(site.method)?.bytes, site.offset.into()).ok()?.operation.pool_index()
-        });
+        let used = site.and_then(|site| code::instruction_at(vm, site)?.operation.pool_index());
         let current = entries.iter().position(|(index, _)| Some(*index) == used);
         Listing::of(entries, move |&(index, kind)| {
             let entry = vm.entry(class, index);

@@ -93,7 +93,10 @@ impl Session {
         let rest = match (self.event(), self.vm.end()) {
             (Some(event), _) => Some(self.sentence(event)),
             (None, Some(End::Exited(0))) => None,
-            (None, Some(_)) => self.transcript.complaint(&self.vm).map(|line| Row::of(Tone::Plain, line + " ")),
+            (None, Some(_)) => self
+                .transcript
+                .complaint(&self.vm)
+                .map(|line| Row::of(Tone::Plain, format!("{}. ", line.trim_end_matches('.')))),
             (None, None) => self.position().filter(|_| self.at.reason != Reason::Deadlock),
         };
         lead.then(rest.unwrap_or_default())

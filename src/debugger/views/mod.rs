@@ -17,6 +17,7 @@ mod threads;
 mod values;
 mod which;
 mod why;
+mod why_field;
 mod why_not;
 
 pub use self::findings::tone as tone_of_severity;

@@ -4,7 +4,6 @@ use super::indented;
 use crate::classfile::descriptor::Kind;
 use crate::debugger::{Error, Row, Session, names};
 use crate::report::words;
-use crate::vm::ids::{ClassId, FieldId};
 use crate::vm::inspect::Value;
 
 impl Session {
@@ -29,7 +28,9 @@ impl Session {
             let locals = self.named_locals(index, site);
             let local = |wanted: &str| locals.iter().find(|(name, _)| name == wanted).map(|(_, value)| *value);
             let of_receiver = || self.part(local("this")?, &format!(".{first}"), "this").ok();
-            let of_class = || Some(self.vm.static_value(self.static_field(self.vm.methods[site.method].class, first)?));
+            let of_class = || {
+                Some(self.vm.static_value(names::static_field(&self.vm, self.vm.methods[site.method].class, first)?))
+            };
             if let Some(value) = local(first).or_else(of_receiver).or_else(of_class) {
                 return Ok((value, rest));
             }
@@ -39,7 +40,7 @@ impl Session {
         for (dot, _) in path.match_indices('.') {
             let (field, rest) = path[dot..].split_at(end_of_part(&path[dot..]));
             failure = match (names::class(&self.vm, &path[..dot]), failure) {
-                (Ok(class), _) => match self.static_field(class, &field[1..]) {
+                (Ok(class), _) => match names::static_field(&self.vm, class, &field[1..]) {
                     Some(field) => return Ok((self.vm.static_value(field), rest)),
                     None => {
                         Error::Missing(format!("{} has no static field {}", words::class(&self.vm, class), &field[1..]))
@@ -54,13 +55,6 @@ impl Session {
             };
         }
         Err(failure)
-    }
-
-    fn static_field(&self, class: ClassId, name: &str) -> Option<FieldId> {
-        let class = &self.vm.classes[class];
-        let owners = class.ancestors.iter().rev().chain(class.all_interfaces.iter());
-        let mut fields = owners.flat_map(|&owner| self.vm.classes[owner].fields());
-        fields.find(|&id| self.vm.fields[id].is_static() && self.vm.fields[id].name == name)
     }
 
     /// `part` is `.name` or `[3]`.

@@ -1,7 +1,7 @@
 //! A request for a class, on its way up the parents and back down.
 
 use crate::debugger::{Link, Listing, Row, Session, Tone};
-use crate::report::search_path::Location;
+use crate::report::location::Location;
 use crate::report::{story, words};
 use crate::vm::event::{Detail, Event, Place, RequestOutcome};
 use crate::vm::ids::LoaderId;

@@ -6,7 +6,8 @@ use super::requests::{Journey, is_first_asking};
 use super::{class_row, indented};
 use crate::classfile::Symbol;
 use crate::debugger::{Link, Row, Session, Tone, counted, names};
-use crate::report::search_path::{Copy, Location};
+use crate::report::location::Location;
+use crate::report::search_path::{ClassCopy, lineage};
 use crate::report::words;
 use crate::vm::ids::ClassId;
 use crate::vm::loading::Role;
@@ -33,7 +34,7 @@ impl Session {
             Row::of(Tone::Strong, "Copies").and(Tone::Faint, ", from a scan of the loaders' search paths"),
         ]);
         let copies = self.copies(&name);
-        rows.extend(copies.iter().map(|copy| indented(self.copy_row(copy, &winners, &journeys))));
+        rows.extend(copies.iter().map(|copy| indented(self.copy_row(copy, &copies, &winners, &journeys))));
         rows.extend(copies.is_empty().then(|| indented(Row::of(Tone::Faint, "There is none on any of them."))));
 
         // The same loader with the same answer tells nothing new.
@@ -67,14 +68,14 @@ impl Session {
     }
 
     /// Parents come before their children.
-    pub(super) fn copies(&self, name: &str) -> Vec<Copy> {
+    pub(super) fn copies(&self, name: &str) -> Vec<ClassCopy> {
         let (vm, mut scanner) = (&self.vm, self.scanner.borrow_mut());
         let searchers =
             vm.loaders.iter_enumerated().filter(|(_, it)| it.role != Role::Reflection && !it.is_collected());
         searchers.flat_map(|(loader, _)| scanner.copies(vm, loader, name)).collect()
     }
 
-    fn copy_row(&self, copy: &Copy, winners: &[ClassId], journeys: &[Journey]) -> Row {
+    fn copy_row(&self, copy: &ClassCopy, all: &[ClassCopy], winners: &[ClassId], journeys: &[Journey]) -> Row {
         let vm = &self.vm;
         let bytes = |id: ClassId| -> &Bytes { &vm.classes[id].file.bytes };
         let is_source = |&&id: &&ClassId| {
@@ -82,7 +83,7 @@ impl Session {
         };
         // It is hidden by the class that was given when its loader was asked.
         let mut answers = journeys.iter().filter(|journey| {
-            let line = std::iter::successors(Some(journey.events[0].loader), |&loader| vm.loaders[loader].parent);
+            let line = lineage(vm, journey.events[0].loader);
             line.chain(journey.events.iter().map(|event| event.loader)).any(|loader| loader == copy.loader)
         });
         let (is_in_reach, hider) =
@@ -96,7 +97,15 @@ impl Session {
             (None, Some(id), _) => (likeness(id).0, likeness(id).1, format!("hidden, {}", likeness(id).2)),
             (None, None, Some(&id)) => (likeness(id).0, likeness(id).1, format!("not asked for, {}", likeness(id).2)),
             (None, None, None) if is_in_reach => ("?", Tone::Busy, "not defined".to_owned()),
-            (None, None, None) => ("?", Tone::Busy, "its loader was not asked".to_owned()),
+            (None, None, None) => {
+                let is_reached = |other: &&ClassCopy| lineage(vm, copy.loader).any(|loader| loader == other.loader);
+                let place = match all.iter().find(is_reached).filter(|&first| !std::ptr::eq(first, copy)) {
+                    None => "first in line",
+                    Some(first) if first.bytes == copy.bytes => "behind an identical copy",
+                    Some(_) => "behind a different copy",
+                };
+                ("?", Tone::Busy, format!("not asked for, {place}"))
+            }
         };
         Row::of(tone, format!("{sign} {verdict}: "))
             .and(Tone::String, copy.location.to_string())

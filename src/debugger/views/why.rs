@@ -2,7 +2,7 @@
 
 use super::{class_row, indented};
 use crate::classfile::Symbol;
-use crate::debugger::{Link, Moment, Row, Session, Tone, counted};
+use crate::debugger::{Error, Link, Moment, Row, Session, Tone, counted, names};
 use crate::report::words;
 use crate::vm::event::{Detail, Event, Kinds, Phase, Site, Trigger};
 use crate::vm::ids::{ClassId, ThreadId};
@@ -21,32 +21,42 @@ struct Cause {
 }
 
 impl Session {
-    pub fn why(&self, id: ClassId) -> Vec<Row> {
-        let (vm, history) = (&self.vm, self.timeline.history(id));
-        let mut rows = vec![class_row(vm, id), indented(self.provenance(id)), Row::default()];
-        let mut told = Vec::new();
-        match history.clone().find(|event| event.detail == Detail::Init(Step::Claim)) {
-            Some(claim) => {
-                rows.push(Row::of(Tone::Strong, "Why it was initialised"));
-                rows.extend(self.chain(claim, &mut told));
-                let failure =
-                    history.clone().find(|event| matches!(event.detail, Detail::Init(Step::Wrap | Step::Fail)));
-                rows.extend(failure.map(|event| {
-                    let what = if event.detail == Detail::Init(Step::Wrap) {
-                        "its <clinit> threw"
-                    } else {
-                        "a supertype failed"
-                    };
-                    indented(Row::of(Tone::Failed, format!("It failed at event {}: {what}.", event.seq)))
-                        .to(Link::Event(Box::new(*event)))
-                }));
-            }
-            None => rows.extend(self.why_not_initialised(id)),
+    /// For a class, loaded or not, or else a static field.
+    pub(in crate::debugger) fn why_named(&self, text: &str) -> Result<Vec<Row>, Error> {
+        let vm = &self.vm;
+        let Some(name) = names::known(self, text)? else {
+            return self.why_field_named(text)?.map_or_else(|| Ok(self.why_not_loaded(names::name(self, text)?)), Ok);
+        };
+        match names::class(vm, text) {
+            Ok(id) if vm.classes[id].name == name => Ok(self.why(id)),
+            Err(error) if names::loaded(vm).any(|id| vm.classes[id].name == name) => Err(error),
+            _ => Ok(self.why_not_loaded(name)),
         }
-        if let Some(load) = history.clone().find(|event| event.detail.kind() == Kinds::LOAD) {
+    }
+
+    fn why(&self, id: ClassId) -> Vec<Row> {
+        let (mut rows, mut told) =
+            (vec![class_row(&self.vm, id), indented(self.provenance(id)), Row::default()], Vec::new());
+        rows.extend(self.why_initialised(id, &mut told));
+        if let Some(load) = self.timeline.history(id).find(|event| event.detail.kind() == Kinds::LOAD) {
             rows.extend([Row::default(), Row::of(Tone::Strong, "Why it was loaded")]);
             rows.extend(self.chain(load, &mut told));
         }
+        rows
+    }
+
+    /// Or why it was not.
+    pub(super) fn why_initialised(&self, id: ClassId, told: &mut Vec<(ThreadId, Vec<Site>)>) -> Vec<Row> {
+        let step = |step| self.timeline.history(id).find(|event| event.detail == Detail::Init(step));
+        let Some(claim) = step(Step::Claim) else { return self.why_not_initialised(id) };
+        let mut rows = vec![Row::of(Tone::Strong, "Why it was initialised")];
+        rows.extend(self.chain(claim, told));
+        let failure =
+            step(Step::Wrap).zip(Some("its <clinit> threw")).or(step(Step::Fail).zip(Some("a supertype failed")));
+        rows.extend(failure.map(|(event, what)| {
+            indented(Row::of(Tone::Failed, format!("It failed at event {}: {what}.", event.seq)))
+                .to(Link::Event(Box::new(*event)))
+        }));
         rows
     }
 

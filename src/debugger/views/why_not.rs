@@ -3,9 +3,10 @@
 use super::indented;
 use super::requests::is_first_asking;
 use crate::classfile::instruction::{Instruction, InvokeKind, Operation};
-use crate::classfile::{ClassFile, Constant, PoolIndex, Symbol};
+use crate::classfile::{ClassFile, PoolIndex, Symbol};
 use crate::debugger::{Link, Row, Session, Tone, counted, names};
 use crate::explorer::disassemble;
+use crate::findings::code;
 use crate::report::words;
 use crate::vm::class::State;
 use crate::vm::event::{Detail, Event, Kinds, Phase, Site};
@@ -14,9 +15,14 @@ use crate::vm::init::Step;
 
 /// Of the classes that name it.
 const MOST_USERS: usize = 8;
+const CLASS_RULE: &str = "Loading runs none of its code. \
+                          That takes new, a use of its own static members, a subclass or reflection.";
+const INTERFACE_RULE: &str = "An interface is initialised by a use of its own static members, \
+                              and by a class only if it has default methods.";
+const INLINING_RULE: &str = "javac inlines constants, so reading one triggers nothing.";
 
 impl Session {
-    pub(in crate::debugger) fn why_not_loaded(&self, name: Symbol) -> Vec<Row> {
+    pub(super) fn why_not_loaded(&self, name: Symbol) -> Vec<Row> {
         let mut rows = vec![Row::of(Tone::Class, words::dotted(&name)).and(Tone::Failed, " is not loaded")];
         rows.extend(self.later("loaded", |event| event.name == name && event.detail.kind() == Kinds::LOAD));
         let askings = Vec::from_iter(self.timeline.so_far().iter().filter(|it| it.name == name && is_first_asking(it)));
@@ -60,16 +66,11 @@ impl Session {
         let verification = self.timeline.history(id).rfind(|event| event.detail == Detail::Link(Phase::Verify));
         rows.push(indented(match verification.filter(|_| class.state == State::Loaded) {
             _ if is_linking => Row::of(Tone::Plain, "It is being linked, which comes first."),
-            Some(event) => Row::of(Tone::Failed, format!("An attempt failed at event {}: it could not be verified.", event.seq))
-                .to(Link::Event(Box::new(*event))),
-            None if class.is_interface() => Row::of(
-                Tone::Plain,
-                "An interface is initialised by a use of its own static members, and by a class only if it has default methods.",
-            ),
-            None => Row::of(
-                Tone::Plain,
-                "Loading runs none of its code. That takes new, a use of its own static members, a subclass or reflection.",
-            ),
+            Some(event) => {
+                let text = format!("An attempt failed at event {}: it could not be verified.", event.seq);
+                Row::of(Tone::Failed, text).to(Link::Event(Box::new(*event)))
+            }
+            None => Row::of(Tone::Plain, if class.is_interface() { INTERFACE_RULE } else { CLASS_RULE }),
         }));
         let is_trigger = |operation: Operation| {
             use Operation::*;
@@ -99,9 +100,8 @@ impl Session {
         let (constants, mut rows) = (file.map_or_default(constants), Vec::new());
         for id in names::users(vm, &name).filter(|&id| vm.classes[id].name != name).take(MOST_USERS) {
             let user = &vm.classes[id].file;
-            let code = vm.classes[id].methods().filter_map(|method| Some((method, vm.code(method)?)));
             let instructions =
-                code.flat_map(|(method, code)| code.instructions().map_while(Result::ok).map(move |it| (method, it)));
+                vm.classes[id].methods().flat_map(|method| code::instructions(vm, method).map(move |it| (method, it)));
             let instructions = Vec::from_iter(instructions);
             let named = |it: &Instruction| {
                 it.operation.pool_index().filter(|&index| class_of_entry(user, index).is_some_and(|it| it == *name))
@@ -117,7 +117,7 @@ impl Session {
             rows.extend(constants.iter().filter_map(|(field, value)| {
                 let &(method, instruction) = instructions.iter().find(|(_, it)| literal(it).as_ref() == Some(value))?;
                 let place = words::site(vm, Site { method, offset: instruction.offset as u16 });
-                let text = format!(" has the value of its constant {field}, {value}: javac inlines constants, so reading one triggers nothing.");
+                let text = format!(" has the value of its constant {field}, {value}: {INLINING_RULE}");
                 Some(Row::of(Tone::Method, place).and(Tone::Plain, text))
             }));
             let unrun =
@@ -145,10 +145,5 @@ fn constants(file: &ClassFile) -> Vec<(String, String)> {
 }
 
 fn class_of_entry(file: &ClassFile, index: PoolIndex) -> Option<std::borrow::Cow<'_, str>> {
-    match file.pool.get(index)? {
-        Constant::Field { class, .. } | Constant::Method { class, .. } | Constant::InterfaceMethod { class, .. } => {
-            file.pool.class_name(class).ok()
-        }
-        _ => file.pool.class_name(index).ok(),
-    }
+    file.pool.class_name(disassemble::member_parts(file.pool.get(index)?).map_or(index, |(class, _)| class)).ok()
 }

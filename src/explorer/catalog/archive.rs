@@ -1,6 +1,5 @@
 //! The classes of a jar, a war or a jmod, and the archives inside it.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,9 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::{Class, Error, Place, Root, Store};
-use crate::classpath::{self, Jar};
-
-pub const VERSIONS: &str = "META-INF/versions/";
+use crate::classpath::{self, Jar, VERSIONS};
 
 #[derive(Debug, Clone)]
 pub struct Archive {
@@ -80,10 +77,11 @@ impl Archive {
         // Of entries with one name the last wins, and so should come first.
         let mut roots =
             Vec::from_iter(roots.into_values().map(|(_, classes)| Vec::from_iter(classes.into_iter().rev())));
-        if release.is_some() {
-            let (newest, mut taken) = (self.honoured(release), FxHashSet::default());
+        if let Some(release) = release {
+            let mut taken = FxHashSet::default();
+            let tried = Vec::from_iter(self.jar.releases(release).into_iter().map(Some).chain([None]));
             for classes in roots.iter_mut().rev() {
-                classes.retain(|class| class.root.release <= newest && taken.insert(class.name.clone()));
+                classes.retain(|class| tried.contains(&class.root.release) && taken.insert(class.name.clone()));
             }
         }
         roots
@@ -91,18 +89,10 @@ impl Archive {
 
     /// The roots that a loader looks in, in its order.
     pub fn search_order(&self, release: Option<u32>) -> Vec<Arc<Root>> {
-        let mut roots = Vec::new();
-        if let Some(newest) = self.honoured(release) {
-            let versions = self.jar.names().filter_map(|path| self.folder_of(str::from_utf8(path).ok()?).0);
-            let versions = std::collections::BTreeSet::from_iter(versions.filter(|&it| it <= newest).map(Reverse));
-            roots.extend(versions.iter().map(|Reverse(version)| self.root(&format!("{VERSIONS}{version}/"))));
-        }
+        let releases = release.map_or_default(|release| self.jar.releases(release));
+        let mut roots = Vec::from_iter(releases.iter().map(|release| self.root(&format!("{VERSIONS}{release}/"))));
         roots.push(self.root(if self.jar.is_jmod() { "classes/" } else { "" }));
         roots
-    }
-
-    fn honoured(&self, release: Option<u32>) -> Option<u32> {
-        release.filter(|_| self.jar.manifest_value("Multi-Release").is_some_and(|it| it.eq_ignore_ascii_case("true")))
     }
 
     pub fn class(&self, path: &str) -> Option<Class> {

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashSet;
 
 use super::archive::Archive;
@@ -62,15 +61,12 @@ impl Finder {
         let (mut entries, mut seen) = (Vec::new(), FxHashSet::default());
         let mut pending = Vec::from_iter(self.class_path.iter().rev().cloned());
         while let Some(path) = pending.pop() {
-            if !path.canonicalize().is_ok_and(|real| seen.insert(real)) {
-                continue;
-            }
+            let Some(real) = path.canonicalize().ok().filter(|real| seen.insert(real.clone())) else { continue };
             let archive = (!path.is_dir()).then(|| Archive::open(&path));
-            if let Some(Ok(archive)) = &archive
-                && let Some(urls) = archive.jar.manifest_value("Class-Path")
-            {
-                let paths = urls.split_whitespace().map(|url| percent_decode_str(url.trim_start_matches("file:")));
-                pending.extend(paths.rev().map(|url| path.with_file_name("").join(&*url.decode_utf8_lossy())));
+            if let Some(Ok(archive)) = &archive {
+                // `java` knows a jar by its real path.
+                let own = if path.is_symlink() { &real } else { &path };
+                pending.extend(archive.jar.class_path(own).into_iter().rev());
             }
             entries.push((path, archive));
         }

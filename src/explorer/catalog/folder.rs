@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::archive::VERSIONS;
 use super::{Class, Place, Root, Store, simple_start};
 use crate::classfile::ClassFile;
-use crate::classpath::strip_tail;
+use crate::classpath::{VERSIONS, strip_tail};
 
 #[derive(Default)]
 pub struct Sorter {

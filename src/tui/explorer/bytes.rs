@@ -7,7 +7,7 @@ use crate::classfile::Span;
 use crate::debugger::Tone;
 use crate::explorer::tree::Tree;
 use crate::tui::Theme;
-use crate::tui::actions::Way;
+use crate::tui::keys::Way;
 use crate::tui::theme::Part;
 
 /// The columns of a row's offset.

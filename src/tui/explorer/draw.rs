@@ -3,20 +3,19 @@
 use ratatui::Frame;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Constraint::{Fill, Length, Percentage};
-use ratatui::layout::{Layout, Margin, Rect, Spacing};
+use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::symbols::merge::MergeStrategy;
 use ratatui::text::Span;
 use ratatui::widgets::{Block, Clear, Widget};
 
-use super::input::KINDS;
-use super::keys::BINDINGS;
+use super::actions::BINDINGS;
 use super::{Explorer, Pane, bytes, rows};
 use crate::debugger::{Listing, Row, Tone};
 use crate::explorer::describe;
 use crate::explorer::text::{counted, dotted, visible};
 use crate::report::words::ending;
-use crate::tui::actions;
-use crate::tui::draw::{HINT_PADDING, hint_row};
+use crate::tui::keys::{self, hint_row};
+use crate::tui::layout::{columns, rows as stacked};
 use crate::tui::list::{Manner, Scroll, line};
 use crate::tui::prompt::draw_input;
 use crate::tui::theme::Part;
@@ -55,11 +54,14 @@ impl Explorer<'_> {
         }
         let foot = match (&self.search, &self.message) {
             (Some(search), _) => {
-                return draw_input(&format!("{}> ", KINDS[search.kind].name), &search.input, footer, theme, frame);
+                return draw_input(&format!("{}> ", search.sought.name()), &search.input, footer, theme, frame);
             }
             _ if self.popup.is_some() => hint_row(&[("j k", "scroll"), ("Esc", "close")]),
             (None, Some(message)) => Row::of(Tone::Plain, " ").then(message.clone()),
-            (None, None) => hint_row(&actions::hints(BINDINGS, footer.width.into(), HINT_PADDING, &[])),
+            (None, None) => {
+                let is_in_code = self.place.page.as_ref().is_some_and(|page| page.code.is_some());
+                hint_row(&keys::hints(BINDINGS, footer.width, if is_in_code { &["d"] } else { &[] }))
+            }
         };
         line(&foot, theme).render(footer, buffer);
     }
@@ -82,9 +84,6 @@ impl Explorer<'_> {
         if self.is_zoomed {
             return vec![(focus, body)];
         }
-        let across =
-            |area: Rect, parts: [_; 2]| Layout::horizontal(parts).spacing(Spacing::Overlap(1)).areas::<2>(area);
-        let down = |area: Rect, parts: [_; 2]| Layout::vertical(parts).spacing(Spacing::Overlap(1)).areas::<2>(area);
         let (mut areas, mut rest) = (Vec::new(), body);
         if focus == Pane::Classes || (body.width >= ROOM_FOR_CLASSES && self.catalog.classes.len() > 1) {
             let width = if focus == Pane::Classes && body.width < ROOM_FOR_CLASSES {
@@ -92,17 +91,17 @@ impl Explorer<'_> {
             } else {
                 Length((body.width / 4).min(56))
             };
-            let [classes, others] = across(body, [width, Fill(1)]);
+            let [classes, others] = columns(body, [width, Fill(1)]);
             (areas, rest) = (vec![(Pane::Classes, classes)], others);
         }
         if count > 2 && (rest.width > 60 || focus != Pane::Classes) {
             let tall = |pane, usual: u16| Length(if focus == pane { usual.max(body.height / 3 + 2) } else { usual });
             let [others, hex] = match body.width {
-                ..ROOM_FOR_BYTES => down(rest, [Fill(1), tall(Pane::Bytes, (body.height / 6 + 1).max(4))]),
-                ROOM_FOR_BYTES..220 => across(rest, [Fill(1), Length(bytes::width_for(8) + 2)]),
-                _ => across(rest, [Fill(1), Length(bytes::width_for(16) + 2)]),
+                ..ROOM_FOR_BYTES => stacked(rest, [Fill(1), tall(Pane::Bytes, (body.height / 6 + 1).max(4))]),
+                ROOM_FOR_BYTES..220 => columns(rest, [Fill(1), Length(bytes::width_for(8) + 2)]),
+                _ => columns(rest, [Fill(1), Length(bytes::width_for(16) + 2)]),
             };
-            let [main, details] = down(others, [Fill(1), tall(Pane::Details, body.height / 5 + 2)]);
+            let [main, details] = stacked(others, [Fill(1), tall(Pane::Details, body.height / 5 + 2)]);
             areas.extend([(Pane::Details, details), (Pane::Bytes, hex)]);
             rest = main;
         }

@@ -1,54 +1,22 @@
 //! What keys and the mouse do. A search that is being typed has the first say, then a popup, then the panes.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
-use tui_input::Input;
-use tui_input::backend::crossterm::EventHandler;
 
+use super::actions::{self, Action, BINDINGS, Own};
 use super::classes::Depth;
-use super::keys::{self, Action, BINDINGS};
 use super::results::Results;
+use super::search::Sought;
 use super::{Explorer, Pane, Place, rows};
 use crate::debugger::{Row, Tone};
 use crate::explorer::javap::{self, Visibility};
 use crate::explorer::links::{self, Destination};
-use crate::explorer::search::{Pattern, Query};
 use crate::explorer::text::{counted, dotted, hex};
 use crate::explorer::tree::Value;
-use crate::tui::actions::{self, Way, name_of};
+use crate::tui::keys::{self, Way};
+use crate::tui::layout::neighbour;
 use crate::tui::list::Scroll;
 use crate::tui::popup::Popup;
-
-/// A search that is being typed. It starts anew with each key.
-pub struct Search {
-    /// Its position in [`KINDS`].
-    pub kind: usize,
-    pub input: Input,
-}
-
-pub struct Kind {
-    pub name: &'static str,
-    advice: &'static str,
-    query: fn(&str) -> Query,
-}
-
-pub const KINDS: [Kind; 4] = [
-    Kind { name: "class", advice: "Type some letters of a class's name.", query: |text| Query::Class(text.to_owned()) },
-    Kind { name: "string", advice: "Type part of a string constant.", query: |text| Query::String(text.to_owned()) },
-    Kind {
-        name: "member",
-        advice: "Type the name of a field or method: close, Reader.read, or to*.",
-        query: |text| Query::Member(Pattern::new(text)),
-    },
-    Kind {
-        name: "use",
-        advice: "Type the name of a class, field or method: Unsafe, System.exit, or sun.misc.*.",
-        query: |text| Query::Uses(Pattern::new(text)),
-    },
-];
 
 impl Explorer<'_> {
     /// Gives back an action that only the holder of the terminal can take.
@@ -63,15 +31,17 @@ impl Explorer<'_> {
 
     fn press(&mut self, key: KeyEvent) -> Option<Action> {
         self.message = None;
-        let action = actions::bound(BINDINGS, key);
+        let action = keys::bound(BINDINGS, key);
         match (action, &mut self.popup) {
             (Some(Action::Suspend | Action::Repaint), _) => return action,
             _ if self.search.is_some() => self.type_in(key),
             (Some(Action::Copy), _) => return action,
             (Some(Action::Go(way)), Some(popup)) => popup.scroll.pan(way, 1),
-            (Some(Action::Fold), Some(popup)) if popup.scroll.has_more() => popup.scroll.pan(Way::PageDown, 1),
+            (Some(Action::Own(Own::Fold)), Some(popup)) if popup.scroll.has_more() => {
+                popup.scroll.pan(Way::PageDown, 1)
+            }
             (_, Some(_)) => self.popup = None,
-            (Some(Action::Link), _) => {
+            (Some(Action::Own(Own::Link)), _) => {
                 let KeyCode::Char(digit) = key.code else { return None };
                 self.follow_numbered(digit.to_digit(10)? as usize - 1);
             }
@@ -86,8 +56,8 @@ impl Explorer<'_> {
         match action {
             Action::Go(way) => self.move_in(self.place.focus, way),
             Action::Follow => self.follow(),
-            Action::Fold => self.fold(None),
-            Action::Back | Action::Forward => {
+            Action::Own(Own::Fold) => self.fold(None),
+            Action::Back | Action::Own(Own::Forward) => {
                 if !self.retrace(action == Action::Back) {
                     self.say(if action == Action::Back {
                         "This is where you began. q quits."
@@ -96,52 +66,46 @@ impl Explorer<'_> {
                     });
                 }
             }
-            Action::FindClass | Action::Search => {
-                self.go(Place { focus: Pane::Main, ..self.place.clone() });
-                self.search = Some(Search { kind: usize::from(action == Action::Search), input: Input::default() });
-                self.search_anew();
-            }
-            Action::Duplicates => self.show(Results::duplicates(&self.catalog)),
-            Action::Compare => self.compare(),
+            Action::Own(Own::FindClass) => self.begin_search(Sought::Class),
+            Action::Own(Own::Search) => self.begin_search(Sought::String),
+            Action::Own(Own::Duplicates) => self.show(Results::duplicates(&self.catalog)),
+            Action::Own(Own::Compare) => self.compare(),
             Action::NextPane | Action::PreviousPane => {
-                let panes = self.panes();
-                let position = panes.iter().position(|&pane| pane == self.place.focus).unwrap_or_default();
-                self.focus_on(
-                    panes[(position + if action == Action::NextPane { 1 } else { panes.len() - 1 }) % panes.len()],
-                );
+                self.focus_on(neighbour(self.panes(), self.place.focus, action == Action::NextPane));
             }
             Action::Zoom => self.is_zoomed = !self.is_zoomed,
-            Action::Help => self.popup = Some(Popup::new("Help", keys::help())),
+            Action::Help => self.popup = Some(Popup::new("Help", actions::help())),
             _ if self.place.results.is_some() || self.place.page.is_none() => self.say("Open a class first."),
-            _ => self.act_on_page(action),
+            Action::Own(own) => self.act_on_page(own),
+            Action::Copy | Action::Repaint | Action::Suspend | Action::Quit => {}
         }
     }
 
-    fn act_on_page(&mut self, action: Action) {
+    fn act_on_page(&mut self, action: Own) {
         let Some(page) = &mut self.place.page else { return };
         let node = page.selected();
         match action {
-            Action::Uses => self.show_uses(),
-            Action::UsesEverywhere => self.show_uses_everywhere(),
-            Action::Declaration => {
+            Own::Uses => self.show_uses(),
+            Own::UsesEverywhere => self.show_uses_everywhere(),
+            Own::Declaration => {
                 match page.links().into_iter().find(|it| matches!(it.to, Destination::Declaration(_))) {
                     Some(link) => self.follow_link(link.to),
                     None => self.say("This names no class, field or method."),
                 }
             }
-            Action::Code => match node.member().and_then(|member| links::instruction(member.attribute("Code")?, 0)) {
+            Own::Code => match node.member().and_then(|member| links::instruction(member.attribute("Code")?, 0)) {
                 _ if page.code.is_some() => page.code = None,
                 Some(link) => self.follow_link(link.to),
                 None => self.say("Select a method that has code."),
             },
-            Action::Damage => {
+            Own::Damage => {
                 let (faults, at) = (&page.tree.faults, page.cursor.offset.unwrap_or(node.span().start));
                 match faults.iter().find(|fault| fault.offset > at).or(faults.first()) {
                     Some(fault) => page.select_byte(fault.offset),
                     None => self.say("This class has no bad byte."),
                 }
             }
-            Action::Javap => {
+            Own::Javap => {
                 let options = javap::Options { verbose: true, members: Visibility::Private, ..Default::default() };
                 // What does not fit is cut off: a crafted file can make gigabytes.
                 let mut text = std::io::Cursor::new(vec![0; 8 << 20].into_boxed_slice());
@@ -205,7 +169,7 @@ impl Explorer<'_> {
         pane == Pane::Classes || (pane == Pane::Main && has_tree)
     }
 
-    fn move_in(&mut self, pane: Pane, way: Way) {
+    pub fn move_in(&mut self, pane: Pane, way: Way) {
         if let (Pane::Bytes, Some(page)) = (pane, &mut self.place.page) {
             page.select_byte(page.cursor.moved(page.cursor.offset.unwrap_or(page.selected().span().start), way));
         } else if matches!(way, Way::Left | Way::Right) && self.is_foldable(pane) {
@@ -234,7 +198,7 @@ impl Explorer<'_> {
         }
     }
 
-    fn follow(&mut self) {
+    pub fn follow(&mut self) {
         let chosen = self.place.results.as_ref().map(|results| results.borrow().chosen());
         match (self.place.focus, chosen, &self.place.page) {
             (Pane::Classes, ..) => match self.classes.selected().filter(|item| item.depth == Depth::Class) {
@@ -266,44 +230,6 @@ impl Explorer<'_> {
         if let Some(link) = page.and_then(|page| page.links().into_iter().nth(number)) {
             self.follow_link(link.to);
         }
-    }
-
-    fn type_in(&mut self, key: KeyEvent) {
-        let Some(search) = &mut self.search else { return };
-        match name_of(key).as_str() {
-            name @ ("Enter" | "Esc" | "Ctrl-c") => {
-                let Some(Search { kind, input }) = self.search.take() else { return };
-                if name != "Enter" || input.value().is_empty() {
-                    self.retrace(true);
-                    self.ahead.clear();
-                } else if kind == 0 {
-                    self.place.results.iter().for_each(|results| results.borrow_mut().wait());
-                    self.follow();
-                }
-            }
-            "Up" | "Ctrl-p" => self.move_in(Pane::Main, Way::Up),
-            "Down" | "Ctrl-n" => self.move_in(Pane::Main, Way::Down),
-            name @ ("Tab" | "Shift-Tab") => {
-                search.kind = (search.kind + if name == "Tab" { 1 } else { KINDS.len() - 1 }) % KINDS.len();
-                self.search_anew();
-            }
-            _ => {
-                if search.input.handle_event(&Event::Key(key)).is_some_and(|change| change.value) {
-                    self.search_anew();
-                }
-            }
-        }
-    }
-
-    fn search_anew(&mut self) {
-        let Some(Search { kind, input }) = &self.search else { return };
-        let (Kind { name, advice, query }, text) = (&KINDS[*kind], input.value());
-        let results = if text.is_empty() {
-            Results::advice(format!("Search for a {name}"), format!("{advice} Tab searches for something else."))
-        } else {
-            Results::search(format!("Search for a {name}: {text}"), &self.catalog, query(text))
-        };
-        self.place.results = Some(Rc::new(RefCell::new(results)));
     }
 
     fn point(&mut self, mouse: MouseEvent) {

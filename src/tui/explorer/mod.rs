@@ -1,14 +1,15 @@
 //! The class-file explorer: the screen of `classwalk inspect`, which the debugger opens too.
 
+mod actions;
 mod bytes;
 mod classes;
 mod draw;
 mod input;
-mod keys;
 mod loaded;
 mod page;
 mod results;
 mod rows;
+mod search;
 mod travel;
 
 use std::cell::RefCell;
@@ -19,11 +20,11 @@ use std::time::Duration;
 
 use ratatui::layout::Rect;
 
+use self::actions::Action;
 use self::classes::Classes;
-use self::input::Search;
-use self::keys::Action;
 use self::page::Page;
 use self::results::Results;
+use self::search::Search;
 use super::list::Scroll;
 use super::popup::Popup;
 use super::{Terminal, Theme};

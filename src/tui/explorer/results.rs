@@ -3,7 +3,8 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
+use std::time::{Duration, Instant};
 
 use crate::debugger::{Listing, Row, Tone};
 use crate::explorer::catalog::{Catalog, Class};
@@ -16,6 +17,8 @@ use crate::tui::list::Scroll;
 
 /// Nobody reads more, and `--uses` and its kin print them all.
 const MOST: usize = 20_000;
+/// Only the first batch, which has all the classes that match, is waited for longer.
+const TYPE_AHEAD: Duration = Duration::from_millis(300);
 
 pub struct Results {
     title: String,
@@ -53,11 +56,12 @@ impl Results {
         Results { coming: Some(receiver), progress: (0, batches), ..Results::of(title, Vec::new()) }
     }
 
-    pub fn search(title: String, catalog: &Arc<Catalog>, query: Query) -> Results {
+    /// Of the first query that finds anything.
+    pub fn search(title: String, catalog: &Arc<Catalog>, queries: Vec<Query>) -> Results {
         let catalog = Arc::clone(catalog);
         Results::spawn(title, catalog.classes.len(), move |outlet| {
             let has_many_roots = catalog.has_many_roots();
-            let entry = |hit: Hit| {
+            let entry = |query: &Query, hit: Hit| {
                 let class = &catalog.classes[hit.class];
                 let row = match query {
                     Query::Class(_) => Row::of(Tone::Class, visible(class.simple_name()))
@@ -71,10 +75,19 @@ impl Results {
                 };
                 Entry::new(row.and(Tone::Loader, root), class, hit.node)
             };
-            search::run(&catalog, &query, |found| match found {
-                Ok(hits) => outlet.send(hits.into_iter().take(MOST).map(entry)),
-                Err(error) => outlet.send([Entry::text(Row::of(Tone::Failed, error.to_string()))]),
-            });
+            let mut has_found = false;
+            for query in &queries {
+                search::run(&catalog, query, |found| match found {
+                    Ok(hits) => {
+                        has_found |= !hits.is_empty();
+                        outlet.send(hits.into_iter().take(MOST).map(|hit| entry(query, hit)))
+                    }
+                    Err(error) => outlet.send([Entry::text(Row::of(Tone::Failed, error.to_string()))]),
+                });
+                if has_found {
+                    break;
+                }
+            }
         })
     }
 
@@ -118,10 +131,15 @@ impl Results {
         false
     }
 
-    /// Waits for the next batch, if there is no entry yet.
+    /// Waits a moment for the first entry, for one who has typed ahead.
     pub fn wait(&mut self) {
-        if let Some(coming) = self.coming.as_ref().filter(|_| self.entries.is_empty()) {
-            self.add(coming.recv().ok());
+        let deadline = Instant::now() + TYPE_AHEAD;
+        while let Some(coming) = self.coming.as_ref().filter(|_| self.entries.is_empty()) {
+            match coming.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Err(RecvTimeoutError::Timeout) if self.progress.0 > 0 => return,
+                Err(RecvTimeoutError::Timeout) => self.add(coming.recv().ok()),
+                batch => self.add(batch.ok()),
+            }
         }
     }
 

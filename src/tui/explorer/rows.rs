@@ -5,7 +5,7 @@ use crate::debugger::{Listing, Row, Tone};
 use crate::explorer::listing::{self, Kind};
 use crate::explorer::text::{dotted, visible};
 use crate::explorer::tree::{Expected, Node, Value};
-use crate::explorer::{describe, disassemble};
+use crate::explorer::{describe, disassemble, links};
 
 /// A constant can be 64 KiB long, and the details are wrapped anew for each frame.
 const LONGEST_DETAIL: usize = 4000;
@@ -100,12 +100,13 @@ fn instruction(node: Node) -> Row {
         Some(_) => (Tone::Class, line.brief),
         None => (Tone::Strong, listing::local_name(node).unwrap_or_default()),
     };
-    match line.operands {
-        // A switch has a row for each case.
-        operands if operands.is_empty() || operands.starts_with('{') => row,
-        operands => row.and(if node.reference().is_some() { Tone::Key } else { Tone::Value }, operands + " "),
-    }
-    .and(tone, note)
+    // A switch has a row for each case.
+    let operands =
+        if line.operands.is_empty() || line.operands.starts_with('{') { String::new() } else { line.operands + " " };
+    let body = links::lambda_body(node).map(|handle| format!(" → {}", disassemble::brief(&node.tree.file, handle)));
+    row.and(if node.reference().is_some() { Tone::Key } else { Tone::Value }, operands)
+        .and(tone, note)
+        .and(Tone::Method, body.unwrap_or_default())
 }
 
 fn frame(code: &listing::Listing, node: Node, last: Option<usize>) -> String {

@@ -67,9 +67,9 @@ impl Explorer<'_> {
     /// The JDK's `src.zip` has a folder for each module.
     fn source(&self, class: &Class, tree: &Tree) -> Option<String> {
         let file = tree.file.text_attribute(tree.file.attributes, "SourceFile")?;
-        let name = format!("{}{}", class.name.strip_suffix(class.simple_name())?, file.strip_suffix(".java")?);
-        let in_module = || self.sources.of_name(&format!("{}/{name}", class.root.label.strip_prefix("jrt:/")?));
-        self.sources.of_name(&name).or_else(in_module)
+        let (place, path) = (&class.root.label, format!("{}{file}", class.name.strip_suffix(class.simple_name())?));
+        let in_module = || self.sources.in_place(place, &format!("{}/{path}", place.strip_prefix("jrt:/")?));
+        self.sources.in_place(place, &path).or_else(in_module)
     }
 
     /// `find` chooses the node to select.
@@ -166,7 +166,7 @@ impl Explorer<'_> {
         let name = subject.class.rsplit('/').next().unwrap_or_default();
         let title =
             format!("Uses of {name}{}", subject.member.as_ref().map_or_default(|(member, _)| format!(".{member}")));
-        self.show(Results::search(visible(&title), &self.catalog, Query::Uses(Pattern::exactly(&subject))));
+        self.show(Results::search(visible(&title), &self.catalog, vec![Query::Uses(Pattern::exactly(&subject))]));
     }
 
     pub fn compare(&mut self) {

@@ -15,7 +15,8 @@ use rustc_hash::FxHashMap;
 
 pub use self::agents::Change;
 pub(super) use self::agents::{Agents, INSTRUMENTATION};
-pub(super) use self::boot_path::{BootPath, is_place, package_of};
+pub use self::boot_path::package_of;
+pub(super) use self::boot_path::{BootPath, is_place};
 pub(super) use self::constraints::Constraints;
 pub(super) use self::create::mirrored;
 pub(super) use self::define::{Definition, Hidden};

@@ -67,7 +67,7 @@ impl Vm {
     }
 
     fn type_in(&mut self, class: ClassId, descriptor: &str) -> Flow<ClassId> {
-        self.require_type(self.classes[class].loader, descriptor, Vm::call_cause)
+        self.require_type(self.classes[class].loader, descriptor, Vm::reflection_cause)
     }
 
     /// Loads the types of the parameters, then of the result, then of the exceptions.

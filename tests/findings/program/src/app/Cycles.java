@@ -54,6 +54,37 @@ public class Cycles {
         public static void main(String[] args) { System.out.println(count); }
     }
 
+    public static class Copy {
+        static String shown = Copy.title;
+        static String title = "title".trim();
+
+        public static void main(String[] args) { System.out.println(shown); }
+    }
+
+    public static class Greeting {
+        static final String LINE = "Hello, " + Greeting.NAME;
+        static final String NAME = "world".trim();
+
+        public static void main(String[] args) { System.out.println(LINE); }
+    }
+
+    public static class Tally {
+        static int count, most;
+        static Object[] chain;
+
+        static {
+            for (int size : new int[] {2, 5}) {
+                count++;
+                if (size > most)
+                    most = size;
+                Object[] link = {size, chain};
+                chain = link;
+            }
+        }
+
+        public static void main(String[] args) { System.out.println(count + most); }
+    }
+
     public static class Careful {
         static final Careful FIRST = new Careful("first");
         static Map<String, Careful> byName;

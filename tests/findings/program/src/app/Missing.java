@@ -17,6 +17,12 @@ public class Missing {
         public static void main(String[] args) { System.out.println(Job.class.getName()); }
     }
 
+    public static class Signature {
+        public static void trace(Lib.Traceable subject) {}
+
+        public static void main(String[] args) {}
+    }
+
     public static class Closed {
         public static void main(String[] args) throws Exception {
             Runnable late;
