@@ -199,6 +199,7 @@ impl Explorer<'_> {
     }
 
     pub fn follow(&mut self) {
+        self.place.results.iter().for_each(|results| results.borrow_mut().wait());
         let chosen = self.place.results.as_ref().map(|results| results.borrow().chosen());
         match (self.place.focus, chosen, &self.place.page) {
             (Pane::Classes, ..) => match self.classes.selected().filter(|item| item.depth == Depth::Class) {

@@ -70,7 +70,6 @@ impl Explorer<'_> {
                     self.retrace(true);
                     self.ahead.clear();
                 } else if sought == Sought::Class {
-                    self.place.results.iter().for_each(|results| results.borrow_mut().wait());
                     self.follow();
                 }
             }
