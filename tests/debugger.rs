@@ -307,6 +307,9 @@ fn what_is_shown_can_be_chosen() {
 fn jars_that_the_meta_index_rules_out_are_shown_as_skipped() {
     for jdk in support::jdks().iter().filter(|jdk| jdk.java_home().join("lib/ext/meta-index").is_file()) {
         assert_says(&batch_on(jdk, &INIT_ORDER, "event 4"), &["skipped by the meta-index"]);
+        let mut trace = Command::new(env!("CARGO_BIN_EXE_classwalk"));
+        trace.args(["trace", "--format", "jsonl", "--events", "request", "--java-home"]).arg(&jdk.home).arg("Nope");
+        assert!(support::run(&mut trace).stderr.contains(r#""found":false,"skipped":true"#));
     }
 }
 

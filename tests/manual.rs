@@ -119,9 +119,11 @@ fn the_manual_and_the_man_page_have_every_option() {
     let classwalk = |words: &[&str]| support::stdout(Command::new(env!("CARGO_BIN_EXE_classwalk")).args(words));
     let manual = String::from_iter(pages().iter().map(|page| fs::read_to_string(page).unwrap()));
     let (man, completions) = (classwalk(&["man"]).replace("\\-", "-"), classwalk(&["completions", "bash"]));
+    assert_eq!(classwalk(&["help"]), classwalk(&["--help"]));
     let options = Regex::new(r"(?m)^ {2,6}(?:-\w, )?(--[a-z-]+)").unwrap();
     for subcommand in ["debug", "trace", "check", "inspect"] {
         let help = classwalk(&[subcommand, "--help"]);
+        assert_eq!(classwalk(&["help", subcommand]), help);
         for option in options.captures_iter(&help).map(|found| found.extract::<1>().1[0]) {
             assert!([&manual, &man, &completions].iter().all(|text| text.contains(option)), "{subcommand} {option}");
         }

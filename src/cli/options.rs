@@ -202,6 +202,11 @@ pub fn parse(words: impl IntoIterator<Item = OsString>) -> Result<Command, clap:
     let mut words = Vec::from_iter(words);
     let mut ours = <CommandLine as clap::CommandFactory>::command();
     ours.build();
+    if words.first().is_some_and(|first| first == "help") {
+        // `help trace` is `trace --help`.
+        let subcommand = words.get(1).filter(|word| ours.find_subcommand(word).is_some()).cloned();
+        words = subcommand.into_iter().chain(["--help".into()]).collect();
+    }
     if words.first().is_none_or(|first| ours.find_subcommand(first).is_none() && option(&ours, first).is_none()) {
         words.insert(0, "debug".into());
     }

@@ -74,6 +74,7 @@ pub fn explain(draft: &Draft, search: &Search, severity: Severity, paths: &mut S
         search.answers.iter().find_map(|answer| Some((answer.loader, leaks.closed_before(answer.loader, request)?)));
     let found = (severity > Severity::Note).then(|| whereabouts(draft, search, paths)).flatten();
     let mut fix = found.unwrap_or_else(|| match request.cause.trigger {
+        Trigger::MainClass if name.ends_with(".jar") => "put -jar before the name of a jar".to_owned(),
         Trigger::MainClass => {
             "give the class's full name, and the jar or the folder above its packages as the class path".to_owned()
         }

@@ -111,7 +111,8 @@ impl Dependent {
     }
 }
 
-/// The flags of the field or method, if the file declares it. A descriptor may lack its end, which reflection does not give.
+/// The flags of the field or method, if the file declares it. A descriptor may lack its end, which reflection does not
+/// give.
 pub fn declared(file: &ClassFile, name: &str, descriptor: &str) -> Option<Access> {
     let members = if descriptor.starts_with('(') { &file.methods } else { &file.fields };
     let is_it = |member: &&Member| {

@@ -1,5 +1,5 @@
-//! Following exceptions. One that stems from a fault opens a case. Whatever wraps it, is thrown in its place or comes of
-//! a class that it has left erroneous belongs to the same case.
+//! Following exceptions. One that stems from a fault opens a case. Whatever wraps it, is thrown in its place or comes
+//! of a class that it has left erroneous belongs to the same case.
 
 use std::collections::VecDeque;
 
@@ -156,7 +156,8 @@ impl Exceptions {
         }
     }
 
-    /// The attempt whose handler throws. A helper that does nothing but throw speaks for the handler that has called it.
+    /// The attempt whose handler throws. A helper that does nothing but throw speaks for the handler that has called
+    /// it.
     fn thrown_in_place_of(&self, vm: &Vm, event: &Event) -> Option<Lead> {
         let site = event.cause.site.filter(|_| event.cause.trigger != Trigger::Vm)?;
         let (depth, _, lead) = self.handler_at_work(vm, 2)?;

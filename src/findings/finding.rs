@@ -206,7 +206,8 @@ impl<'a> Draft<'a> {
         self.with_stack(text, self.vm.events.stack(event.stack));
     }
 
-    /// Of the JDK's frames only those are kept that the application has called. It is mostly the VM that calls `loadClass`.
+    /// Of the JDK's frames only those are kept that the application has called. It is mostly the VM that calls
+    /// `loadClass`.
     pub fn with_stack(&self, text: String, innermost_first: impl IntoIterator<Item = Site>) {
         const MOST_FRAMES: usize = 40;
         let sites = Vec::from_iter(innermost_first.into_iter().filter(|site| !self.vm.is_hidden_frame(site.method)));

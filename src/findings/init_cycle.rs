@@ -1,4 +1,5 @@
-//! `init-cycle`: a static field was read, while its class was being initialised, before its initialiser had assigned it.
+//! `init-cycle`: a static field was read, while its class was being initialised, before its initialiser had assigned
+//! it.
 
 use std::collections::BTreeMap;
 

@@ -1,8 +1,8 @@
 //! Explaining class-loading faults. A [`Detective`] is shown a run's events and clues, and can tell at any time what it
 //! has found. `docs/findings.md` has the rules.
 //!
-//! Seven kinds begin with an exception: `exceptions` follows each to its end, `verdict` judges it by that, and the kind's
-//! own file explains it. The other kinds have watchers of their own.
+//! Seven kinds begin with an exception: `exceptions` follows each to its end, `verdict` judges it by that, and the
+//! kind's own file explains it. The other kinds have watchers of their own.
 
 mod access_denied;
 mod bad_class;

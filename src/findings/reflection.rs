@@ -145,8 +145,8 @@ fn refusal(vm: &Vm, is_deep: bool) -> Option<Trouble> {
     refusals.max_by_key(|refusal| refusal.name.is_some()).map(Trouble::Reflective)
 }
 
-/// Among the objects, their elements and the types that they stand for: something that would have fitted a type, were it
-/// not for the loader.
+/// Among the objects, their elements and the types that they stand for: something that would have fitted a type, were
+/// it not for the loader.
 fn twins_among(vm: &Vm, objects: &[Ref], mut wanted: Vec<ClassId>) -> Option<Twins> {
     const TYPES_OF_A_MEMBER: [&str; 5] = ["clazz", "type", "parameterTypes", "declaringClass", "field"];
     let parts = |object: Ref| TYPES_OF_A_MEMBER.into_iter().filter_map(move |name| vm.jdk_field(object, &[name]));

@@ -1,7 +1,7 @@
 //! Who waits for whom, and when that can never end.
 //!
-//! A deadlock is a cycle of untimed waits that passes through step 2 or a monitor's entry. So is a wait at step 2 for an
-//! initialiser that waits with no known waker, once nothing has run for [`PATIENCE`]. No other wait counts: healthy
+//! A deadlock is a cycle of untimed waits that passes through step 2 or a monitor's entry. So is a wait at step 2 for
+//! an initialiser that waits with no known waker, once nothing has run for [`PATIENCE`]. No other wait counts: healthy
 //! servers join themselves, or wait on a latch for ever.
 
 use std::collections::BTreeMap;

@@ -14,6 +14,8 @@ pub fn trials() -> Vec<Trial> {
         ("allow-accepts-only-what-it-names", allow_accepts_only_what_it_names),
         ("a-failed-run-is-never-hidden", a_failed_run_is_never_hidden),
         ("notes-are-only-counted-unless-asked-for", notes_are_only_counted_unless_asked_for),
+        ("a-closed-pipe-does-not-hide-a-finding", a_closed_pipe_does_not_hide_a_finding),
+        ("a-jar-without-its-option-is-explained", a_jar_without_its_option_is_explained),
         ("bad-options-are-refused", bad_options_are_refused),
         ("a-hold-makes-the-deadlock-certain", a_hold_makes_the_deadlock_certain),
         ("the-debugger-finds-the-same-after-going-back", the_debugger_finds_the_same_after_going_back),
@@ -81,6 +83,17 @@ fn notes_are_only_counted_unless_asked_for() {
     assert_eq!(text(&[], &program).stderr, "classwalk: 1 note (--notes shows notes)\n");
     let outcome = text(&["--notes"], &program);
     assert!(outcome.code == Some(0) && outcome.stderr.contains("note[member-missing]"), "{}", outcome.stderr);
+}
+
+fn a_closed_pipe_does_not_hide_a_finding() {
+    let (_, closed) = std::io::pipe().unwrap();
+    let outcome = support::run(classwalk(newest_jdk(), "check").args(["--output", "-"]).args(SHADOWED).stdout(closed));
+    assert_eq!((outcome.code, &*outcome.stderr), (Some(1), ""));
+}
+
+fn a_jar_without_its_option_is_explained() {
+    let Outcome { stderr, .. } = text(&["--source-path", "src"], &["lib-1.jar"]);
+    assert!(stderr.contains("fix: put -jar before") && stderr.contains("--source-path src -x"), "{stderr}");
 }
 
 fn bad_options_are_refused() {

@@ -1,5 +1,5 @@
-//! `classwalk check` on programs with one fault each, and on healthy ones that look like them. HotSpot runs each too, to
-//! show that the fault is the program's.
+//! `classwalk check` on programs with one fault each, and on healthy ones that look like them. HotSpot runs each too,
+//! to show that the fault is the program's.
 
 // Only its way of building a folder is used.
 #[allow(dead_code)]

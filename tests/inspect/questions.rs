@@ -65,7 +65,8 @@ fn members_are_found_by_the_ends_of_their_names() {
     assert_eq!(asked("--member", "ring"), "shop.Base.ring()  void ring()\nshop.Receipt.ring()  void ring()\n");
     assert_eq!(asked("--member", "Receipt#pr*"), "shop.Receipt.print()  void print()\n");
     assert_eq!(asked("--member", "open:(I)V"), "shop.Till.open(int)  void open(int)\n");
-    assert_eq!(inspect(&shop(), &[".", "--member", "ing"]).code, Some(1));
+    let outcome = inspect(&shop(), &[".", "--member", "ing"]);
+    assert!(outcome.code == Some(1) && outcome.stderr.contains("\"ing*\""), "{outcome:?}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `stale-constant`: javac has copied a constant into a caller, and the constant has changed since.
 //!
-//! The caller keeps only the value, and an entry for the class that nothing uses. So there are two signs: it has such an
-//! entry but none of that class's values, or it has a value that another version of the class had.
+//! The caller keeps only the value, and an entry for the class that nothing uses. So there are two signs: it has such
+//! an entry but none of that class's values, or it has a value that another version of the class had.
 
 mod literals;
 
