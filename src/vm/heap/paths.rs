@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
-
 use crate::classfile::descriptor::Kind;
 use crate::vm::Vm;
 use crate::vm::class::Strength;
@@ -37,7 +35,9 @@ pub enum Hop {
 /// A breadth-first search that can be given more roots, which then lead only to what it has not reached.
 pub struct Reach<'a> {
     vm: &'a Vm,
-    holders: FxHashMap<Ref, Holder>,
+    /// For each eight bytes of the heap, the object that holds the one there, or null. One that a root has holds itself.
+    holders: Vec<u32>,
+    roots: Vec<(Root, Ref)>,
     /// The `Reference`s that have been reached, and not followed.
     pub references: Vec<(Ref, Strength)>,
 }
@@ -48,12 +48,6 @@ pub struct HeapPath {
     pub start: Ref,
     /// Each with the object that it leads to.
     pub hops: Vec<(Hop, Ref)>,
-}
-
-#[derive(Clone, Copy)]
-enum Holder {
-    Root(Root),
-    Object(Ref),
 }
 
 impl Vm {
@@ -97,18 +91,20 @@ impl Vm {
 
 impl<'a> Reach<'a> {
     pub fn new(vm: &'a Vm) -> Reach<'a> {
-        Reach { vm, holders: FxHashMap::default(), references: Vec::new() }
+        Reach { vm, holders: vec![0; place(Ref(vm.heap.space.top))], roots: Vec::new(), references: Vec::new() }
     }
 
     pub fn spread_from(&mut self, roots: impl IntoIterator<Item = (Root, Ref)>) {
-        self.spread(roots.into_iter().map(|(root, object)| (Holder::Root(root), object)).collect());
+        let roots = Vec::from_iter(roots.into_iter().filter(|&(_, object)| !self.reaches(object)));
+        self.spread(roots.iter().map(|&(_, object)| (object, object)).collect());
+        self.roots.extend(roots);
     }
 
     /// Goes on through the soft references that have been reached.
     pub fn spread_softly(&mut self) {
         loop {
             let soft = self.references.extract_if(.., |(_, strength)| *strength == Strength::Soft);
-            let starts = VecDeque::from_iter(soft.map(|(it, _)| (Holder::Object(it), self.vm.referent(it))));
+            let starts = VecDeque::from_iter(soft.map(|(it, _)| (it, self.vm.referent(it))));
             if starts.is_empty() {
                 return;
             }
@@ -116,13 +112,13 @@ impl<'a> Reach<'a> {
         }
     }
 
-    fn spread(&mut self, mut queue: VecDeque<(Holder, Ref)>) {
+    fn spread(&mut self, mut queue: VecDeque<(Ref, Ref)>) {
         let (vm, mut held) = (self.vm, Vec::new());
         while let Some((holder, object)) = queue.pop_front() {
-            if object.is_null() || self.reaches(object) {
-                continue;
+            match self.holders.get_mut(place(object)) {
+                Some(place @ 0) if !object.is_null() => *place = holder.0,
+                _ => continue,
             }
-            self.holders.insert(object, holder);
             let (id, class) = (vm.class_of(object), &vm.classes[vm.class_of(object)]);
             if class.element_kind() == Some(Kind::Reference) {
                 held.extend(vm.heap.elements::<Ref>(object));
@@ -134,25 +130,31 @@ impl<'a> Reach<'a> {
             } else if class.strength != Strength::Strong {
                 self.references.push((object, class.strength));
             }
-            queue.extend(held.drain(..).filter(|it| !it.is_null()).map(|it| (Holder::Object(object), it)));
+            queue.extend(held.drain(..).filter(|it| !it.is_null()).map(|it| (object, it)));
         }
     }
 
+    fn holder(&self, object: Ref) -> Option<Ref> {
+        Ref(*self.holders.get(place(object))?).non_null()
+    }
+
     pub fn reaches(&self, object: Ref) -> bool {
-        self.holders.contains_key(&object)
+        self.holder(object).is_some()
     }
 
     pub fn path_to(&self, mut object: Ref) -> Option<HeapPath> {
         let mut hops = Vec::new();
-        loop {
-            match *self.holders.get(&object)? {
-                Holder::Root(root) => {
-                    return Some(HeapPath { root, start: object, hops: hops.into_iter().rev().collect() });
-                }
-                Holder::Object(holder) => {
-                    hops.push((self.vm.hop(holder, object), std::mem::replace(&mut object, holder)))
-                }
-            }
+        while let holder = self.holder(object)?
+            && place(holder) != place(object)
+        {
+            hops.push((self.vm.hop(holder, object), std::mem::replace(&mut object, holder)));
         }
+        hops.reverse();
+        let &(root, _) = self.roots.iter().find(|&&(_, start)| start == object)?;
+        Some(HeapPath { root, start: object, hops })
     }
+}
+
+fn place(object: Ref) -> usize {
+    object.0 as usize / 8
 }

@@ -1,11 +1,14 @@
-//! Bytes that only grow. Past a few megabytes they go to a temporary file that has no name.
+//! Bytes that only grow. Past what a large start-up reads, they go to a temporary file that has no name.
 
 use std::borrow::Cow;
 use std::fs::File;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-const MOST_IN_MEMORY: usize = 16 << 20;
+use crate::vm::pages::make_room;
+
+/// Writing to a file takes ten times as long.
+const MOST_IN_MEMORY: usize = 128 << 20;
 
 #[derive(Default)]
 pub struct Spool {
@@ -22,10 +25,12 @@ impl Spool {
 
     pub fn append(&mut self, bytes: &[u8]) {
         let before = self.rest.len();
+        make_room(&mut self.rest, bytes.len());
         self.rest.extend(bytes);
         // With no room on the disk it all stays in memory, and there is another try as much later.
         if self.rest.len() / MOST_IN_MEMORY > before / MOST_IN_MEMORY && self.spill().is_ok() {
-            self.spilled += std::mem::take(&mut self.rest).len() as u64;
+            self.spilled += self.rest.len() as u64;
+            self.rest.clear();
         }
     }
 
