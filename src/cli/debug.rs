@@ -1,6 +1,7 @@
 //! `classwalk debug`: on the screen, or in a batch.
 
 use std::io::{self, Write};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -44,7 +45,8 @@ pub fn run(options: DebugOptions) -> anyhow::Result<ExitCode> {
     let session = open(&launch, &options, Console::Captured)?;
     let sources = Sources::new(source_path.into_iter().chain(launch.source_roots));
     let setting = tui::Setting { title: launch.title, notes: launch.notes, sources, theme, commands: options.commands };
-    let session = tui::debug(&mut terminal, session, setting)?;
+    // The process ends soon after it, which frees it faster than a drop would.
+    let session = ManuallyDrop::new(tui::debug(&mut terminal, session, setting)?);
     drop(terminal);
     // The screen is gone, and a mistyped name should not go with it.
     let vm = session.latest();
@@ -69,7 +71,8 @@ fn open(launch: &Launch, options: &DebugOptions, console: Console) -> anyhow::Re
     Ok(Session::new(vm, debugger::Options { all, classes, from_boot, checkpoint_memory }))
 }
 
-fn batch(mut session: Session, commands: &[String]) -> anyhow::Result<ExitCode> {
+fn batch(session: Session, commands: &[String]) -> anyhow::Result<ExitCode> {
+    let mut session = ManuallyDrop::new(session);
     let run = |session: &mut Session| {
         while session.advance(Instant::now() + Duration::from_secs(1)) != Progress::Stopped {}
         session.outcome()

@@ -35,6 +35,8 @@ pub enum Occasion {
 struct Breakpoint {
     number: u32,
     condition: Condition,
+    /// Spares most classes a look at each member.
+    owners: Pattern,
     hits: usize,
     /// Those that the pattern names.
     classes: FxHashSet<ClassId>,
@@ -70,10 +72,10 @@ impl Condition {
         };
         Some(Condition { pattern: Pattern::new(pattern), occasion })
     }
+}
 
-    fn matches_an_ending(&self, name: &str) -> bool {
-        names::endings(name).any(|ending| self.pattern.matches(ending))
-    }
+fn matches_an_ending(pattern: &Pattern, name: &str) -> bool {
+    names::endings(name).any(|ending| pattern.matches(ending))
 }
 
 impl fmt::Display for Condition {
@@ -94,26 +96,37 @@ impl fmt::Display for Condition {
 impl Breakpoint {
     fn new(number: u32, condition: Condition, hits: usize, vm: &Vm, shows_jdk: bool) -> Breakpoint {
         let (classes, methods, sites, fields) = Default::default();
-        let mut breakpoint =
-            Breakpoint { number, condition, hits, classes, methods, sites, fields, has_jdk_methods: false };
-        names::loaded(vm).for_each(|class| _ = breakpoint.bind(vm, class, shows_jdk));
+        let mut breakpoint = Breakpoint {
+            number,
+            owners: condition.pattern.of_owner(),
+            condition,
+            hits,
+            classes,
+            methods,
+            sites,
+            fields,
+            has_jdk_methods: false,
+        };
+        names::loaded(vm).for_each(|class| _ = breakpoint.bind(vm, class, &vm.classes[class].binary_name(), shows_jdk));
         breakpoint
     }
 
     /// True if the VM now has more to watch.
-    fn bind(&mut self, vm: &Vm, id: ClassId, shows_jdk: bool) -> bool {
+    fn bind(&mut self, vm: &Vm, id: ClassId, name: &str, shows_jdk: bool) -> bool {
         let (class, condition) = (&vm.classes[id], &self.condition);
         // While the JDK is hidden, neither `*` nor `Node` means its classes, but `java.util.*` does.
         let is_shown = class.is_application || shows_jdk;
-        if !is_shown && condition.pattern.to_string().starts_with('*') {
+        if !is_shown && condition.pattern.starts_with_star() {
             return false;
         }
-        let matches =
-            |name: &str| if is_shown { condition.matches_an_ending(name) } else { condition.pattern.matches(name) };
-        let name = class.binary_name();
-        let is_named = matches(&name);
+        let matches = |name: &str| {
+            if is_shown { matches_an_ending(&condition.pattern, name) } else { condition.pattern.matches(name) }
+        };
+        let is_named = matches(name);
+        let may_have_member = || is_named || matches_an_ending(&self.owners, name);
         let bound = (self.methods.len(), self.sites.len(), self.fields.len());
         match condition.occasion {
+            Occasion::Invoke | Occasion::Write if !may_have_member() => {}
             Occasion::Invoke => {
                 let is_wanted = |&id: &MethodId| is_named || matches(&format!("{name}.{}", vm.methods[id].name));
                 self.methods.extend(class.methods().filter(is_wanted));
@@ -148,7 +161,7 @@ impl Breakpoint {
             (Occasion::Init(wanted), Detail::Init(step)) => class.is_some() && step == wanted,
             (Occasion::Invoke, Detail::Invoke { method, .. }) => self.methods.contains(&method),
             (Occasion::Throw, Detail::Throw { exception }) => {
-                self.condition.matches_an_ending(&vm.classes[exception].binary_name())
+                matches_an_ending(&self.condition.pattern, &vm.classes[exception].binary_name())
             }
             _ => false,
         }
@@ -185,7 +198,9 @@ impl Breakpoints {
 
     /// The number of one that was set with this condition, or with a shorter form of its name.
     pub fn find(&self, name: &str, occasion: Occasion) -> Option<u32> {
-        let is_it = |each: &&Breakpoint| each.condition.occasion == occasion && each.condition.matches_an_ending(name);
+        let is_it = |each: &&Breakpoint| {
+            each.condition.occasion == occasion && matches_an_ending(&each.condition.pattern, name)
+        };
         self.all.iter().find(is_it).map(|each| each.number)
     }
 
@@ -195,7 +210,8 @@ impl Breakpoints {
 
     /// For a class that has just been loaded. True if the VM now has more to watch.
     pub(super) fn bind(&mut self, vm: &Vm, class: ClassId, shows_jdk: bool) -> bool {
-        self.all.iter_mut().map(|each| each.bind(vm, class, shows_jdk)).filter(|&is_new| is_new).count() > 0
+        let name = vm.classes[class].binary_name();
+        self.all.iter_mut().map(|each| each.bind(vm, class, &name, shows_jdk)).filter(|&is_new| is_new).count() > 0
     }
 
     pub(super) fn bind_all(&mut self, vm: &Vm, shows_jdk: bool) {

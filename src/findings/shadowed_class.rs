@@ -48,10 +48,10 @@ impl Shadows {
             loaders.clear();
         }
         for loader in loaders.into_iter().chain([class.loader]).filter(|&loader| self.scanned.insert((id, loader))) {
-            let home = path_of(&class.source);
+            let (home, file) = (path_of(&class.source), [&class.name, ".class"].concat());
             let others = paths.of(vm, loader).iter().filter(|place| place.path != home);
             let others =
-                Vec::from_iter(others.filter_map(|place| Some((place.path.clone(), place.class(&class.name)?))));
+                Vec::from_iter(others.filter_map(|place| place.file(&file).map(|bytes| (place.path.clone(), bytes))));
             for (path, hidden) in
                 others.into_iter().filter(|(_, hidden)| *hidden != class.file.bytes && class.source.contains('/'))
             {

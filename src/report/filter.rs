@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use walkdir::WalkDir;
 use wildmatch::WildMatch;
 
-use crate::classpath::{JImage, Jar};
+use crate::classpath::Jar;
 use crate::vm::Vm;
 use crate::vm::config::Config;
 use crate::vm::event::{Detail, Event, Kinds, Trigger};
@@ -25,13 +25,13 @@ pub struct Filter {
     pub all: bool,
     /// A class must match one of them, unless there are none.
     pub classes: Vec<Pattern>,
-    /// Read when the first request is judged.
-    jdk_packages: Arc<OnceLock<FxHashSet<String>>>,
+    /// On JDK 8 they are read when the first request is judged.
+    packages_in_jars: Arc<OnceLock<FxHashSet<String>>>,
 }
 
 impl Filter {
     pub fn new(kinds: Kinds, all: bool, classes: Vec<Pattern>) -> Filter {
-        Filter { kinds, all, classes, jdk_packages: Arc::default() }
+        Filter { kinds, all, classes, packages_in_jars: Arc::default() }
     }
 
     /// What the VM must report for this filter to choose from.
@@ -92,28 +92,25 @@ impl Filter {
 
     /// For a name in internal form.
     pub fn is_in_jdk_package(&self, vm: &Vm, name: &str) -> bool {
-        self.jdk_packages.get_or_init(|| jdk_packages(&vm.config)).contains(package_of(name))
+        // A prefix would not do: `javax.servlet` and `com.sun.jersey` are not the JDK's.
+        match (package_of(name), vm.image()) {
+            ("", _) => false,
+            (package, Some(image)) => image.module_of(&package.replace('/', ".")).is_some(),
+            (package, None) => self.packages_in_jars.get_or_init(|| packages_in_jars(&vm.config)).contains(package),
+        }
     }
 }
 
-/// A prefix would not do: `javax.servlet` and `com.sun.jersey` are not the JDK's.
-fn jdk_packages(config: &Config) -> FxHashSet<String> {
+/// Those that have classes or resource bundles.
+fn packages_in_jars(config: &Config) -> FxHashSet<String> {
+    let files = WalkDir::new(config.java_home.join("lib")).max_depth(2).into_iter().flatten();
+    let files = files.map(|file| file.into_path()).filter(|file| file.extension().is_some_and(|end| end == "jar"));
     let mut packages = FxHashSet::default();
-    let mut add = |file: &str| {
-        let package = package_of(file);
-        let is_code_or_bundle = file.ends_with(".class") || file.ends_with(".properties");
-        if is_code_or_bundle && !package.is_empty() && !packages.contains(package) {
-            packages.insert(package.to_owned());
-        }
-    };
-    let lib = config.java_home.join("lib");
-    if let Ok(image) = JImage::open(&lib.join("modules")) {
-        image.entries().for_each(|(_, file)| add(&file));
-    } else {
-        let files = WalkDir::new(lib).max_depth(2).into_iter().flatten().map(|file| file.into_path());
-        let jars = files.filter(|file| file.extension().is_some_and(|extension| extension == "jar"));
-        for jar in jars.flat_map(|jar| Jar::open(&jar)) {
-            jar.names().flat_map(str::from_utf8).for_each(&mut add);
+    for jar in files.flat_map(|file| Jar::open(&file)) {
+        for file in jar.names().flat_map(str::from_utf8) {
+            if (file.ends_with(".class") || file.ends_with(".properties")) && !packages.contains(package_of(file)) {
+                packages.insert(package_of(file).to_owned());
+            }
         }
     }
     packages
@@ -129,7 +126,16 @@ impl Pattern {
     }
 
     pub fn matches(&self, name: &str) -> bool {
-        self.0.matches(&name.replace('/', "."))
+        if name.contains('/') { self.0.matches(&name.replace('/', ".")) } else { self.0.matches(name) }
+    }
+
+    pub fn starts_with_star(&self) -> bool {
+        self.0.pattern_chars().first() == Some(&'*')
+    }
+
+    /// What a class must match if this is to match `CLASS.MEMBER`. A member's name has no dot.
+    pub fn of_owner(&self) -> Pattern {
+        Pattern::new(&format!("{}*", self.to_string().rsplit_once('.').map_or("", |(owner, _)| owner)))
     }
 
     pub fn matches_event(&self, vm: &Vm, event: &Event) -> bool {
@@ -167,6 +173,21 @@ mod tests {
             ("*.Caf?", "a.Café", true),
         ] {
             assert_eq!(Pattern::new(pattern).matches(name), matches, "{pattern} on {name}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_matches_a_member_lets_its_owner_pass() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut text = |letters: &[u8]| {
+            String::from_iter((0..random.u8(1..5)).map(|_| char::from(letters[random.usize(..letters.len())])))
+        };
+        for _ in 0..20_000 {
+            let (pattern, class, member) = (Pattern::new(&text(b"ab.*?")), text(b"ab."), text(b"ab"));
+            assert!(
+                !pattern.matches(&format!("{class}.{member}")) || pattern.of_owner().matches(&class),
+                "{pattern} on {class}.{member}"
+            );
         }
     }
 }

@@ -202,10 +202,17 @@ impl Scanner {
 impl Place {
     /// `name` is in internal form.
     pub fn class(&self, name: &str) -> Option<Bytes> {
+        self.file(&[name, ".class"].concat())
+    }
+
+    pub fn file(&self, path: &str) -> Option<Bytes> {
         match &self.store {
-            Store::Folder(folder) => folder.read(&[name, ".class"].concat()).ok()?,
+            Store::Folder(folder) => folder.read(path).ok()?,
             Store::Jar(jar, folders) => {
-                jar.read(folders.iter().find_map(|folder| jar.find(&[folder, name, ".class"].concat()))?).ok()
+                let find = |folder: &String| {
+                    if folder.is_empty() { jar.find(path) } else { jar.find(&[folder, path].concat()) }
+                };
+                jar.read(folders.iter().find_map(find)?).ok()
             }
         }
     }
