@@ -19,6 +19,8 @@ use super::{Error, check_size, open_regular, read_sized};
 pub struct Jar {
     content: Content,
     directory: Arc<Directory>,
+    /// Whether a file is named as a folder would be. Few jars have one, and most look-ups miss.
+    has_disguised: bool,
 }
 
 /// A range of bytes in a store.
@@ -58,7 +60,9 @@ impl Jar {
     fn of(content: Content, path: &Path) -> Result<Jar, Error> {
         let directory = Directory::read(content.length(), &mut content.source());
         let directory = directory.map_err(|cause| Error::BadJar { path: path.to_owned(), cause })?;
-        Ok(Jar { content, directory: Arc::new(directory) })
+        let jar = Jar { content, directory: Arc::new(directory), has_disguised: false };
+        let has_disguised = jar.names().enumerate().any(|(index, name)| name.ends_with(b"/") && jar.has_content(index));
+        Ok(Jar { has_disguised, ..jar })
     }
 
     pub fn is_jmod(&self) -> bool {
@@ -78,7 +82,10 @@ impl Jar {
     /// obfuscators make use of.
     pub fn find(&self, name: &str) -> Option<usize> {
         let disguised = || self.directory.find(format!("{name}/").as_bytes()).filter(|&index| self.has_content(index));
-        self.directory.find(name.as_bytes()).or_else(disguised).filter(|_| !name.ends_with('/'))
+        self.directory
+            .find(name.as_bytes())
+            .or_else(|| self.has_disguised.then(disguised)?)
+            .filter(|_| !name.ends_with('/'))
     }
 
     pub fn has_content(&self, index: usize) -> bool {

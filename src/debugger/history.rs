@@ -8,10 +8,10 @@ use nix::sys::time::TimeValLike;
 use crate::vm::{Checkpoint, Ledger, Vm};
 
 /// Of CPU time. A step back replays half of it on average.
-const SHORTEST_INTERVAL: Duration = Duration::from_millis(55);
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(75);
 
 /// An interval is also at least this many times what a checkpoint costs.
-const WORK_PER_COST: u32 = 16;
+const WORK_PER_COST: u32 = 24;
 
 /// A VM that has only waited is not worth saving again.
 const FEWEST_TICKS: u64 = 20_000;

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use crate::report::Filter;
 use crate::report::order::Order;
 use crate::report::story::Nesting;
-use crate::vm::Vm;
 use crate::vm::event::{Detail, Event, Kinds};
 use crate::vm::ids::ClassId;
+use crate::vm::{Vm, make_room};
 
 /// At least this many of the nearest events outside the life cycle are kept, and at most twice as many.
 const WINDOW: usize = 10_000;
@@ -77,6 +77,7 @@ impl Timeline {
                 self.histories.entry(class).or_default().push(self.life_cycle.len());
             }
             self.order.record(vm, &event);
+            make_room(&mut self.life_cycle, 1);
             self.life_cycle.push(event);
         }
         self.seq = event.seq as usize;

@@ -45,7 +45,7 @@ use self::interpreter::CodeStore;
 use self::linking::{Resolution, ResolutionId};
 use self::loading::{Agents, BootPath, Constraints, Loader, Module};
 pub use self::natives::has_native;
-pub use self::pages::{Ledger, Table};
+pub use self::pages::{Ledger, Table, make_room};
 pub use self::run::{End, Notice, Pause};
 use self::threads::{Scheduler, Thread};
 use self::watch::Watch;
