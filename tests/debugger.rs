@@ -95,7 +95,7 @@ fn events_tell_why_the_superclass_comes_first() {
             ],
         );
         assert!(outcome.stdout.lines().count() < 60, "JDK {}:\n{}", jdk.version, outcome.stdout);
-        assert_eq!(outcome.stderr, support::stdout(&mut support::sample(jdk, "init-order").java_command()));
+        assert_eq!(outcome.stderr, support::stdout(&mut support::java_command(&support::sample(jdk, "init-order"))));
     }
 }
 
@@ -192,7 +192,7 @@ fn a_static_is_seen_before_and_after_its_initialiser() {
             &outcome,
             &["Main$Derived.depth = 42", "init 6 Main$Base", "Main$Derived.depth = 0", "exit code 0"],
         );
-        assert_eq!(outcome.stderr, support::stdout(&mut support::sample(jdk, "init-order").java_command()));
+        assert_eq!(outcome.stderr, support::stdout(&mut support::java_command(&support::sample(jdk, "init-order"))));
     }
 }
 

@@ -115,6 +115,9 @@ impl CommandLine {
             if from_variable {
                 check_allowed_in_variable(&text, name)?;
             }
+            if release.is_some() && matches!(name, "-jar" | "-m" | "--module") {
+                return Err(Error::refused(format!("Error: Option {text} is not allowed with --source")));
+            }
             if !text.starts_with('-') {
                 target = Some(if is_jar { Target::Jar(text) } else { Target::named(text, release.take()) });
             } else if let Some(valued) = VALUED.iter().find(|row| row.names.contains(&name) && version >= row.since) {
@@ -234,6 +237,8 @@ impl Words {
                 _ => Error::refused(format!("Error: could not open `{path}': {cause}")),
             })?;
             for text in words::split_argument_file(&content).into_iter().rev() {
+                // To the launcher a word is a C string.
+                let text = text.split('\0').next().unwrap_or_default().to_owned();
                 self.pending.push_front(Word { text, from_variable: word.from_variable, from_file: true });
             }
         }

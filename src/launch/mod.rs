@@ -35,7 +35,7 @@ const CLASS_PATH: &str = "java.class.path";
 const PICKED_UP: &str = "Picked up";
 
 /// The environment variables that change what `java` or `javac` does.
-const VARIABLES: [&str; 5] =
+pub const VARIABLES: [&str; 5] =
     ["CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "JDK_JAVAC_OPTIONS", "_JAVA_OPTIONS"];
 
 #[derive(Debug, Clone)]
@@ -113,22 +113,6 @@ pub fn compile_source(file: &Path, jdk: &Jdk, class_path: &str) -> Result<source
     let properties = vec![(CLASS_PATH.to_owned(), class_path.to_owned())];
     let config = Config { properties, java_version: jdk.version, ..Config::default() };
     source::compile(file, None, &config, &Compiler::new(jdk, &Environment::of_this_process()))
-}
-
-impl Launch {
-    /// The command that runs the same program on the JDK's own VM.
-    pub fn java_command(&self) -> Command {
-        let mut java = tool_command(&self.jdk, "java");
-        java.args(&self.config.vm_arguments).arg(format!("-D{CLASS_PATH}={}", property(&self.config, CLASS_PATH)));
-        let (option, name) = match &self.config.main {
-            Main::Class(class) => (None, class),
-            Main::Jar(jar) => (Some("-jar"), jar),
-            Main::Module(module) => (Some("-m"), module),
-        };
-        let escape = if name.starts_with('@') && self.jdk.version > 8 { "@" } else { "" };
-        java.args(option).arg(format!("{escape}{name}")).args(&self.config.arguments);
-        java
-    }
 }
 
 /// Takes a leading `java` or `/some/jdk/bin/java` off the arguments. `--java-home` wins over it.

@@ -26,7 +26,7 @@ const MODULE_OPTIONS: [(&str, &str, u32); 10] = [
 const IDE_AGENTS: [&str; 4] = ["idea_rt.jar", "debugger-agent.jar", "libmemory_agent.so", "javaagent-shaded.jar"];
 
 /// Starts of options that change what a run on HotSpot does or prints, and have no effect here.
-const WITHOUT_EFFECT: [&str; 16] = [
+const WITHOUT_EFFECT: [&str; 17] = [
     "--finalization=disabled",
     "--show-version",
     "-Dcom.sun.management.jmxremote.port",
@@ -42,6 +42,7 @@ const WITHOUT_EFFECT: [&str; 16] = [
     "-XX:+Print",
     "-XX:Flags=",
     "-XX:MaxPermSize=",
+    "-XX:MaxRAM",
     "-XX:StartFlightRecording",
 ];
 

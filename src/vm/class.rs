@@ -302,7 +302,7 @@ impl Vm {
     /// As HotSpot's messages have it: `void a.B.m(int)`, and on JDK 8 `a.B.m(I)V`.
     pub(crate) fn describe_method(&self, class: ClassId, name: &str, method_descriptor: &str) -> String {
         let class = self.classes[class].binary_name();
-        if self.version() == 8 {
+        if self.version() < 11 {
             return format!("{class}.{name}{method_descriptor}");
         }
         let result = descriptor::source_form(descriptor::result(method_descriptor));

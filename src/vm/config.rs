@@ -42,6 +42,12 @@ impl Config {
         self.properties.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
+    /// What the last `-XX:NAME=NUMBER` says.
+    pub fn number(&self, name: &str) -> Option<u32> {
+        let mut settings = self.vm_arguments.iter().filter_map(|it| it.strip_prefix("-XX:")?.split_once('='));
+        settings.rfind(|&(flag, _)| flag == name)?.1.parse().ok()
+    }
+
     /// What the last `-XX:+NAME` or `-XX:-NAME` says.
     pub fn flag(&self, name: &str) -> Option<bool> {
         let mut settings = self.vm_arguments.iter().filter_map(|it| it.strip_prefix("-XX:")?.split_at_checked(1));

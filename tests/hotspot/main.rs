@@ -41,7 +41,7 @@ fn main() {
 }
 
 fn run(case: &Case, command: &mut Command) -> support::Outcome {
-    for variable in ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "CLASSPATH"] {
+    for variable in classwalk::launch::VARIABLES {
         command.env_remove(variable);
     }
     support::run(command.args(&case.args).current_dir(case.folder()).env("LC_ALL", "C.UTF-8"))

@@ -77,7 +77,10 @@ impl Project {
             }
             // Finding the main class is the VM's job.
             Ok(launch) if java.stderr.contains("Could not find or load main class") => {
-                assert_eq!(run(&mut launch.java_command()).stderr.lines().last(), java.stderr.lines().last());
+                assert_eq!(
+                    run(&mut crate::support::java_command(&launch)).stderr.lines().last(),
+                    java.stderr.lines().last()
+                );
             }
             Ok(launch) => {
                 assert_eq!(java.code, Some(0), "{context}{}", java.stdout);
@@ -127,6 +130,8 @@ const PROGRAMS: &str = "
     -cp x --module-path=~/module --module=app/p.Probe -m
     -m
     @~/options two @~/options
+    --source 11 -jar ~/app.jar
+    --source 11 -p ~/module -m app/p.Probe
     @~/absent
     @@Absent
     --disable-@files @~/options
@@ -251,7 +256,7 @@ fn boot_path_options_combine_as_on_jdk_8() {
     let launch = launch(jdk, &arguments.iter().map(String::as_str).collect::<Vec<_>>());
     let boot = launch.config.boot_path.clone();
     let ours = std::env::join_paths([boot.prepend, boot.replace.unwrap(), boot.append].concat()).unwrap();
-    let printed = stdout(&mut launch.java_command());
+    let printed = stdout(&mut crate::support::java_command(&launch));
     let real = printed.split('\0').find_map(|line| line.strip_prefix("property sun.boot.class.path="));
     assert_eq!(ours.to_str(), real);
 }
@@ -303,7 +308,7 @@ fn a_class_file_gives_its_class_path_and_sources() {
     fs::copy(&probe, &placed).and(fs::copy(&probe, &misplaced)).unwrap();
 
     let launch = run_file(&placed).unwrap();
-    assert!(stdout(&mut launch.java_command()).contains("sun.java.command=p.Probe x"));
+    assert!(stdout(&mut crate::support::java_command(&launch)).contains("sun.java.command=p.Probe x"));
     assert!(launch.source_roots.contains(&root.join("src/main/java")));
     assert!(run_file(&misplaced).unwrap_err().to_string().ends_with("ends in p/Probe.class"));
     let error = run_file(&root.join("target/classes/p/Bad.class")).unwrap_err().to_string();

@@ -39,6 +39,8 @@ public class Main {
             throw new Exception("outer", new Error("inner"));
         } else if (task.equals("null")) {
             System.getProperty("absent").length();
+        } else if (task.equals("processors")) {
+            System.out.println(Runtime.getRuntime().availableProcessors());
         } else if (task.equals("zone")) {
             System.out.println(java.util.TimeZone.getDefault().getID());
         } else if (task.equals("descriptors")) {
@@ -82,6 +84,9 @@ const LINES: &str = "
     -Xnoclassgc -cp out Main unload
     -XX:+DisableExplicitGC -cp out Main unload
     -XX:MaxMetaspaceSize=20m -cp out Main leak
+    -XX:MaxJavaStackTraceDepth=1 -cp out Main load Absent
+    -XX:ActiveProcessorCount=3 -cp out Main processors
+    -Dsun.boot.library.path=absent -cp out Main
     -XX:-StackTraceInThrowable -cp out Main throw
     -XX:-ShowCodeDetailsInExceptionMessages -cp out Main null
     -XX:-ShowCodeDetailsInExceptionMessages -XX:+ShowCodeDetailsInExceptionMessages -cp out Main null

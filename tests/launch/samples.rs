@@ -24,7 +24,7 @@ fn each_sample_teaches_its_lesson_on_hotspot() {
     for jdk in [&jdks()[0], newest_jdk()] {
         for (name, parts) in LESSONS {
             let launch = sample(jdk, name);
-            let output = stdout(launch.java_command().current_dir("/"));
+            let output = stdout(crate::support::java_command(&launch).current_dir("/"));
             let rest = parts.iter().try_fold(&*output, |rest, part| Some(rest.split_once(part)?.1));
             assert!(rest.is_some(), "{name} on JDK {}:\n{output}", jdk.version);
             assert!(launch.source_roots[0].join("Main.java").is_file());

@@ -16,7 +16,7 @@ fn printing(class: &str, expression: &str) -> String {
 
 fn output_of(jdk: &Jdk, options: &[&str], file: &Path) -> String {
     let launch = launch(jdk, &[options, &[file.to_str().unwrap()]].concat());
-    stdout(launch.java_command().env("LC_ALL", "C.UTF-8"))
+    stdout(crate::support::java_command(&launch).env("LC_ALL", "C.UTF-8"))
 }
 
 fn count_files(folder: &Path) -> usize {

@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 use classwalk::classpath::Jdk;
 use classwalk::launch::compile::{Compiler, Unit};
 use classwalk::launch::{self, Environment, Launch, Program, Request};
+use classwalk::vm::config::Main;
 
 /// Every JDK on this machine that has `javac`, one for each release, oldest first.
 pub fn jdks() -> &'static [Jdk] {
@@ -51,9 +52,24 @@ pub fn compile_with(jdk: &Jdk, options: &[&str], sources: &[(&str, &str)]) -> Pa
     build.unwrap_or_else(|error| panic!("{error}")).classes("classes")
 }
 
-/// What `java ARGUMENTS` would run. Its `java_command()` does so on HotSpot.
+/// What `java ARGUMENTS` would run.
 pub fn launch(jdk: &Jdk, arguments: &[&str]) -> Launch {
     prepare(jdk, Program::JavaArgs(strings(arguments)))
+}
+
+/// The command that runs the same program on HotSpot.
+pub fn java_command(Launch { jdk, config, .. }: &Launch) -> Command {
+    let mut java = Command::new(jdk.tool("java"));
+    launch::VARIABLES.iter().for_each(|variable| _ = java.env_remove(variable));
+    java.args(&config.vm_arguments).arg(format!("-Djava.class.path={}", config.property("java.class.path").unwrap()));
+    let (option, name) = match &config.main {
+        Main::Class(class) => (None, class),
+        Main::Jar(jar) => (Some("-jar"), jar),
+        Main::Module(module) => (Some("-m"), module),
+    };
+    let escape = if name.starts_with('@') && jdk.version > 8 { "@" } else { "" };
+    java.args(option).arg(format!("{escape}{name}")).args(&config.arguments);
+    java
 }
 
 pub fn sample(jdk: &Jdk, name: &str) -> Launch {

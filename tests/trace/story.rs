@@ -40,7 +40,7 @@ fn assert_tells(story: &[String], starts: &[&str]) {
 #[test]
 fn every_sample_prints_what_it_does_on_hotspot_between_the_events() {
     for name in samples::all().iter().map(|sample| sample.name) {
-        let expected = support::stdout(&mut support::sample(support::newest_jdk(), name).java_command());
+        let expected = support::stdout(&mut support::java_command(&support::sample(support::newest_jdk(), name)));
         let story = sample(name, "all");
         let printed = story.iter().filter_map(|line| line.strip_prefix("> ")).filter(|line| !line.starts_with('─'));
         assert_eq!(Vec::from_iter(printed), Vec::from_iter(expected.lines()), "{name}");

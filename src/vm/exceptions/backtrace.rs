@@ -10,7 +10,7 @@ use crate::vm::ids::{ClassId, MethodId};
 use crate::vm::loading::Module;
 use crate::vm::value::Ref;
 
-/// HotSpot's `MaxJavaStackTraceDepth`.
+/// Unless an option says otherwise.
 const DEEPEST_TRACE: usize = 1024;
 /// Set on the first offset if hidden frames lay above it.
 const UNDER_HIDDEN: u32 = 1 << 16;
@@ -25,7 +25,11 @@ impl Vm {
 
     /// Those of a stack that its trace has.
     pub(in crate::vm) fn traced(&self, sites: impl Iterator<Item = Site>) -> Vec<Site> {
-        sites.filter(|site| !self.is_hidden_frame(site.method)).take(DEEPEST_TRACE).collect()
+        let depth = match self.config.number("MaxJavaStackTraceDepth") {
+            Some(0) => usize::MAX,
+            depth => depth.map_or(DEEPEST_TRACE, |depth| depth as usize),
+        };
+        sites.filter(|site| !self.is_hidden_frame(site.method)).take(depth).collect()
     }
 
     pub(in crate::vm) fn fill_in_backtrace(&mut self, exception: Ref) {

@@ -128,8 +128,12 @@ impl Vm {
 
     pub(super) fn class_cast_exception(&self, actual: ClassId, target: ClassId) -> Stop {
         let (from, to) = (self.classes[actual].binary_name(), self.classes[target].binary_name());
+        let module = |class: ClassId| {
+            let name = self.modules[self.classes[class].module].name.filter(|_| self.version() > 8);
+            name.map_or_default(|name| format!("{name}/"))
+        };
         let message = match self.version() {
-            8 => format!("{from} cannot be cast to {to}"),
+            ..11 => format!("{}{from} cannot be cast to {}{to}", module(actual), module(target)),
             _ => format!(
                 "class {from} cannot be cast to class {to} ({})",
                 self.whereabouts_of_both(actual, target, false)

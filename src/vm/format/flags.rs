@@ -8,7 +8,7 @@ const VISIBILITY: Access = Access::PUBLIC.union(Access::PRIVATE).union(Access::P
 /// The bits that have a meaning in each place. The others are ignored.
 const CLASS_BITS: Access = Access::from_bits_retain(0x7631);
 const INNER_CLASS_BITS: Access = CLASS_BITS.union(VISIBILITY).union(Access::STATIC);
-const FIELD_BITS: Access = Access::from_bits_retain(0x50DF);
+pub const FIELD_BITS: Access = Access::from_bits_retain(0x50DF);
 const METHOD_BITS: Access = Access::from_bits_retain(0x1DFF);
 
 /// A method's flags as the VM takes them: most of a class initialiser's are ignored, and an old one is always static.

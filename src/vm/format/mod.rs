@@ -16,7 +16,7 @@ use std::fmt::Display;
 use bytes::Bytes;
 use rustc_hash::FxHashSet;
 
-pub use self::flags::method_flags;
+pub use self::flags::{FIELD_BITS, method_flags};
 use crate::classfile::{Access, ClassFile, Constant, Defect, Error, PoolIndex, Reader, Span, mutf8};
 
 pub const CLASS_FORMAT_ERROR: &str = "java/lang/ClassFormatError";
@@ -221,7 +221,8 @@ impl<'a> Checker<'a> {
         }
         require!(self, !is_array(bytes), "Bad class name");
         if let Some(expected) = expected.filter(|&expected| expected != name) {
-            let (first, second) = if self.rules.java_version == 11 { (&*name, expected) } else { (expected, &*name) };
+            let (first, second) =
+                if matches!(self.rules.java_version, 9..=11) { (&*name, expected) } else { (expected, &*name) };
             return reject(NO_CLASS_DEFINITION, format_args!("{first} (wrong name: {second})"));
         }
         self.class_name = name;

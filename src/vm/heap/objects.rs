@@ -68,7 +68,7 @@ impl Vm {
         match length {
             ..0 => {
                 Err(self
-                    .raise("java/lang/NegativeArraySizeException", (self.version() > 8).then(|| length.to_string())))
+                    .raise("java/lang/NegativeArraySizeException", (self.version() >= 11).then(|| length.to_string())))
             }
             0x7FFF_FFFE.. => Err(self.out_of_memory("Requested array size exceeds VM limit")),
             _ => Ok(length as u32),

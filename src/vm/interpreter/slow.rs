@@ -153,7 +153,7 @@ impl Vm {
         let (index, length) = (self.slot::<i32>(op.x), self.heap.length(array));
         if index as u32 >= length {
             let message = match self.version() {
-                8 => index.to_string(),
+                ..11 => index.to_string(),
                 _ => format!("Index {index} out of bounds for length {length}"),
             };
             return self.error("java/lang/ArrayIndexOutOfBoundsException", message);

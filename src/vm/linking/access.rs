@@ -68,7 +68,7 @@ impl Vm {
         let message = match self.barrier(from, element).filter(|_| self.classes[element].shape == Shape::Instance) {
             None => return Ok(()),
             Some(Barrier::Module(message)) => message,
-            Some(Barrier::NotPublic) if self.version() == 8 => {
+            Some(Barrier::NotPublic) if self.version() < 11 => {
                 format!("tried to access class {} from class {}", names()[0], names()[1])
             }
             Some(Barrier::NotPublic) => {
@@ -138,7 +138,7 @@ impl Vm {
 
     pub(in crate::vm) fn check_supertype_access(&self, class: ClassId, supertype: ClassId) -> Flow<()> {
         let Some(barrier) = self.barrier(class, supertype) else { return Ok(()) };
-        let (flags, is_old) = (self.classes[supertype].flags, self.version() == 8);
+        let (flags, is_old) = (self.classes[supertype].flags, self.version() < 11);
         let relation = if flags.contains(Access::INTERFACE) { "superinterface" } else { "superclass" };
         let [name, other] = [class, supertype].map(|class| self.classes[class].binary_name());
         Err(self

@@ -153,7 +153,7 @@ impl Vm {
     }
 
     fn selection_failure(&self, error: &'static str, message: String) -> Stop {
-        self.raise(error, (self.version() > 8 || !self.has_called_before()).then_some(message))
+        self.raise(error, (self.version() >= 11 || !self.has_called_before()).then_some(message))
     }
 
     fn opcode_at_top(&self) -> Option<u8> {
@@ -215,7 +215,7 @@ impl Vm {
         selection: Option<(ClassId, Option<MethodId>)>,
     ) -> Stop {
         let Method { class: owner, name, descriptor, .. } = self.methods[resolved];
-        let Some((receiver, selected)) = selection.filter(|_| self.version() > 8) else {
+        let Some((receiver, selected)) = selection.filter(|_| self.version() >= 11) else {
             let class =
                 selection.filter(|_| self.classes[owner].is_interface()).map_or(owner, |(receiver, _)| receiver);
             return self.selection_failure(ABSTRACT_METHOD, self.describe_method(class, &name, &descriptor));

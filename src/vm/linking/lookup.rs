@@ -49,7 +49,7 @@ impl Vm {
     /// What the class or a superclass has for an interface's method. JDK 8 stops at a private one too.
     pub(super) fn class_method_for(&self, class: ClassId, name: Symbol, descriptor: Symbol) -> Option<MethodId> {
         let mut declared = self.class_methods(class, name, descriptor);
-        declared.find(|&id| self.methods[id].is_virtual() || (self.version() == 8 && !self.methods[id].is_static()))
+        declared.find(|&id| self.methods[id].is_virtual() || (self.version() < 11 && !self.methods[id].is_static()))
     }
 
     /// Those of the class's superinterfaces that it could inherit.

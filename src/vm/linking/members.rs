@@ -83,7 +83,7 @@ impl Vm {
         let Some(disputed) = self.constrain(&field.descriptor, loaders[0], loaders[1]) else { return Ok(()) };
         let [user, owner] = loaders.map(|loader| self.describe_loader(loader));
         let details = match self.version() {
-            8 => format!(
+            ..11 => format!(
                 "the class loader (instance of {user}) of the referring class, {}, and the class loader (instance of {owner}) for the \
                  field's resolved type, {disputed}, have different Class objects for that type",
                 self.classes[field.class].name,
@@ -184,7 +184,7 @@ impl Vm {
         let Method { class: owner, name, descriptor, .. } = self.methods[id];
         let loaders = [from, owner].map(|class| self.classes[class].loader);
         let Some(disputed) = self.constrain(&descriptor, loaders[0], loaders[1]) else { return Ok(()) };
-        let is_old = self.version() == 8;
+        let is_old = self.version() < 11;
         let [user, definer] = loaders
             .map(|loader| self.describe_loader(loader))
             .map(|name| if is_old { format!("(instance of {name})") } else { name });
@@ -215,7 +215,7 @@ impl Vm {
         self.error(
             ILLEGAL_ACCESS,
             match self.version() {
-                8 => format!("tried to access {member} from class {user}"),
+                ..11 => format!("tried to access {member} from class {user}"),
                 _ => format!(
                     "class {user} tried to access {adjectives}{member} ({}){nest_errors}",
                     self.whereabouts_of_both(from, owner, false)

@@ -87,7 +87,7 @@ impl Vm {
                 |&id: &MethodId| self.methods[id].flags & (Access::PUBLIC | Access::ABSTRACT) == Access::PUBLIC;
             let (name, descriptor) = self.signature(method);
             let in_class = in_class.or_else(|| {
-                (self.version() == 8 && class.is_application).then(|| self.class_method_for(id, name, descriptor))?
+                (self.version() < 11 && class.is_application).then(|| self.class_method_for(id, name, descriptor))?
             });
             in_class.or_else(|| self.default_among(in_interfaces)).filter(is_callable)
         };
@@ -117,12 +117,12 @@ impl Vm {
         let (current, interface, disputed_name) =
             (self.classes[class].name, self.classes[above].name, disputed.replace('/', "."));
         let start = match (self.version(), self.classes[above].is_interface()) {
-            (8, false) => format!(
+            (..11, false) => format!(
                 ": when resolving overridden method \"{}\" the class loader (instance of {lower}) of the current class, {current}, and its \
                  superclass loader (instance of {upper}), have different Class objects for the type {disputed} used in the signature",
                 self.describe(method),
             ),
-            (8, true) => format!(
+            (..11, true) => format!(
                 " in interface itable initialization: when resolving method \"{}\" the class loader (instance of {lower}) of the current \
                  class, {current}, and the class loader (instance of {upper}) for interface {interface} have different Class objects for \
                  the type {disputed} used in the signature",

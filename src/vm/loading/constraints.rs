@@ -95,7 +95,7 @@ impl Vm {
             return Ok(());
         };
         let message = match self.version() {
-            8 => format!(
+            ..11 => format!(
                 "loader (instance of {}) previously initiated loading for a different type with name \"{}\"",
                 loader_name(),
                 class.name

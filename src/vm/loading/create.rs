@@ -305,7 +305,7 @@ impl Vm {
 
     pub(in crate::vm) fn own_inner_class_row(&self, class: ClassId) -> Option<crate::classfile::attribute::InnerClass> {
         let file = &self.classes[class].file;
-        let rows = file.inner_classes().ok().filter(|_| !self.classes[class].is_hidden())?;
+        let rows = file.inner_classes().ok().filter(|_| self.version() >= 15 || !self.classes[class].is_hidden())?;
         rows.into_iter().find(|row| {
             row.inner == file.this_class || (row.inner.0 != 0 && file.pool.class_name(row.inner) == file.name())
         })

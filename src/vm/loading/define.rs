@@ -157,7 +157,7 @@ impl Define {
                     .error(
                         INCOMPATIBLE,
                         match vm.version() {
-                            8 => "Implementing class".to_owned(),
+                            ..11 => "Implementing class".to_owned(),
                             _ => format!(
                                 "class {class} can not implement {other}, because it is not an interface ({})",
                                 vm.whereabouts(interface, false)
@@ -368,7 +368,7 @@ impl Vm {
             .error(
                 "java/lang/LinkageError",
                 match self.version() {
-                    8 => format!(
+                    ..11 => format!(
                         "loader (instance of  {loader}): attempted  duplicate class definition for name: \"{}\"",
                         class.name
                     ),

@@ -65,7 +65,8 @@ impl Vm {
 
     /// Why the loader cannot have such a module.
     pub(in crate::vm) fn module_conflict(&self, loader: LoaderId, name: Symbol, packages: &[Symbol]) -> Option<String> {
-        let definer = Some(&self.loaders[loader]).filter(|definer| !definer.is_built_in())?;
+        // The JDK checks the boot layer itself.
+        let definer = Some(&self.loaders[loader]).filter(|_| self.boot_path.has_module_system)?;
         if self.modules.iter().any(|module| module.loader == loader && module.name == Some(name)) {
             return Some(format!("Module {name} is already defined"));
         }

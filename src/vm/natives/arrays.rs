@@ -76,7 +76,7 @@ fn fail_to_copy(vm: &mut Vm, args: &Args) -> Flow {
         (vm.non_null(args, 0)?, vm.non_null(args, 2)?, [1, 3, 4].map(|index| args.get::<i32>(index)));
     let classes = [from, to].map(|array| vm.class_of(array));
     let refuse = |vm: &Vm, error, message: String| {
-        Err(vm.raise(error, (vm.version() > 8).then(|| format!("arraycopy: {message}"))))
+        Err(vm.raise(error, (vm.version() >= 11).then(|| format!("arraycopy: {message}"))))
     };
     let (kind, target_type) = match classes.map(|class| vm.classes[class].shape) {
         [Shape::Array { element, .. }, Shape::Array { element: other, component }] if element == other => {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Args, NOTHING, Name, Native};
+use super::{Args, NOTHING, Name, Native, UNSUPPORTED};
 use crate::vm::Vm;
 use crate::vm::class::{Shape, State};
 use crate::vm::ids::ClassId;
@@ -10,8 +10,6 @@ use crate::vm::jdk::LAUNCHER_HELPER;
 use crate::vm::loading::INSTRUMENTATION;
 use crate::vm::procedure::{Flow, Stop};
 use crate::vm::value::Slot;
-
-const UNSUPPORTED: &str = "java/lang/UnsupportedOperationException";
 
 pub fn find(name: Name) -> Option<Native> {
     if name.class != INSTRUMENTATION {

@@ -1,6 +1,6 @@
 //! `MethodHandleNatives`: tying a `MemberName` to the field or method that it names.
 
-use super::{Args, NOTHING, Name, Native};
+use super::{Args, NOTHING, Name, Native, UNSUPPORTED};
 use crate::classfile::descriptor::Kind;
 use crate::classfile::instruction::InvokeKind;
 use crate::classfile::{Symbol, symbol};
@@ -35,7 +35,15 @@ pub fn find(name: Name) -> Option<Native> {
     if name.class == jdk::METHOD_HANDLE && matches!(name.method, "invoke" | "invokeExact") {
         return Some(|vm, args| {
             let message = format!("MethodHandle.{} cannot be invoked reflectively", vm.methods[args.method].name);
-            Err(vm.error("java/lang/UnsupportedOperationException", message))
+            Err(vm.error(UNSUPPORTED, message))
+        });
+    }
+    if name.class == jdk::VAR_HANDLE {
+        return Some(|vm, args| {
+            Err(match vm.version() {
+                ..24 => vm.error("java/lang/UnsatisfiedLinkError", vm.describe(args.method)),
+                _ => vm.error(UNSUPPORTED, "VarHandle access mode methods cannot be invoked reflectively"),
+            })
         });
     }
     (name.class == jdk::METHOD_HANDLE_NATIVES).then_some(())?;

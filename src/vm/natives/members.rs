@@ -4,13 +4,12 @@ use super::{Args, Name, Native};
 use crate::classfile::descriptor;
 use crate::classfile::{Access, Attributes, ClassFile};
 use crate::vm::Vm;
+use crate::vm::format::FIELD_BITS;
 use crate::vm::ids::{ClassId, FieldId, MethodId};
 use crate::vm::procedure::Flow;
 use crate::vm::value::{Ref, Slot};
 
 const METHOD: &str = "java/lang/reflect/Method";
-const FIELD_MODIFIERS: u16 = 0x50DF;
-const METHOD_MODIFIERS: u16 = 0x1DFF;
 
 pub fn find(name: Name) -> Option<Native> {
     Some(match (name.class, name.method) {
@@ -52,11 +51,11 @@ impl Vm {
     }
 
     pub(super) fn field_modifiers(&self, field: FieldId) -> u32 {
-        (self.fields[field].flags.bits() & FIELD_MODIFIERS).into()
+        (self.fields[field].flags & FIELD_BITS).bits().into()
     }
 
     pub(super) fn method_modifiers(&self, method: MethodId) -> u32 {
-        (self.methods[method].flags.bits() & METHOD_MODIFIERS).into()
+        self.methods[method].flags.bits().into()
     }
 
     /// Whether not even reflection may write it.

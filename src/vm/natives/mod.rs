@@ -55,6 +55,8 @@ pub struct Name<'a> {
     pub descriptor: &'a str,
 }
 
+const UNSUPPORTED: &str = "java/lang/UnsupportedOperationException";
+
 /// More than any native of the JDK takes.
 const MOST_PARAMETERS: usize = 16;
 

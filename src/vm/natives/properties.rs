@@ -56,7 +56,6 @@ fn of_vm(vm: &mut Vm) -> Flow<Properties> {
             "java.library.path",
             &format!("{own_libraries}/usr/java/packages/lib{variant}:/usr/lib64:/lib64:/lib:/usr/lib"),
         ),
-        ("sun.boot.library.path", &format!("{home}/lib{variant}")),
     ]);
     let boot_path = vm.boot_path.listed.clone();
     if version == 8 {
@@ -85,7 +84,13 @@ fn of_vm(vm: &mut Vm) -> Flow<Properties> {
             ("sun.os.patch.level", "unknown"),
         ]));
     }
-    properties.extend(config.properties.iter().cloned());
+    // The command line adds to this one.
+    const LIBRARIES: &str = "sun.boot.library.path";
+    let (added, others): (Properties, Properties) =
+        config.properties.iter().cloned().partition(|(name, _)| name == LIBRARIES);
+    let added = String::from_iter(added.iter().map(|(_, path)| format!(":{path}")));
+    properties.extend(owned([(LIBRARIES, &format!("{home}/lib{variant}{added}"))]));
+    properties.extend(others);
     Ok(properties)
 }
 

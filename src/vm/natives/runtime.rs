@@ -18,7 +18,7 @@ pub fn find(name: Name) -> Option<Native> {
         .iter()
         .find_map(|package| name.class.strip_prefix(package));
     Some(match (class.unwrap_or(name.class), name.method) {
-        ("java/lang/Runtime", "availableProcessors") => |vm, _| Ok(vm.host.processors().into()),
+        ("java/lang/Runtime", "availableProcessors") => |vm, _| Ok(vm.processors().into()),
         ("java/lang/Runtime", "maxMemory") => |vm, _| Ok(Slot(vm.heap.limit())),
         ("java/lang/Runtime", "totalMemory") => |vm, _| Ok(Slot(vm.heap.committed())),
         ("java/lang/Runtime", "freeMemory") => |vm, _| Ok(Slot(vm.heap.committed() - vm.heap.used())),
@@ -120,6 +120,12 @@ pub fn find(name: Name) -> Option<Native> {
         },
         _ => return None,
     })
+}
+
+impl Vm {
+    pub(super) fn processors(&mut self) -> u32 {
+        self.config.number("ActiveProcessorCount").filter(|&count| count > 0).unwrap_or_else(|| self.host.processors())
+    }
 }
 
 /// A performance counter that no other process can see.

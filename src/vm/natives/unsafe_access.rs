@@ -38,8 +38,8 @@ impl UnsafeAccess {
 }
 
 pub fn find(name: Name) -> Option<Native> {
-    if (name.class, name.method) == ("java/nio/Bits", "copySwapMemory0") {
-        return Some(copy);
+    if name.class == "java/nio/Bits" {
+        return Some(if name.method == "copySwapMemory0" { copy } else { copy_swapping_array });
     }
     UNSAFE_CLASSES.contains(&name.class).then_some(())?;
     Some(match name.method.trim_end_matches(['0', '1']) {
@@ -135,17 +135,33 @@ fn address(object: Ref, offset: i64) -> i64 {
 }
 
 fn copy(vm: &mut Vm, args: &Args) -> Flow {
-    let length = length(vm, args.get(4))?;
-    vm.check_write(args.get(2), args.get(3), length)?;
-    let [from, to] = [0, 2].map(|index| address(args.get(index), args.get(index + 1)));
+    let [from, to] = [0, 2].map(|index| (args.get(index), args.get(index + 1)));
+    copy_swapping(vm, from, to, args.get(4), if args.count > 5 { args.get(5) } else { 1 })
+}
+
+/// `copyFromIntArray`, `copyToLongArray` and the like of JDK 8's early updates. Positions in the array are in bytes.
+fn copy_swapping_array(vm: &mut Vm, args: &Args) -> Flow {
+    let is_from_array = vm.methods[args.method].name.starts_with("copyFrom");
+    let (first, address) = if is_from_array { (0, args.get(2)) } else { (1, args.get(0)) };
+    let array = (vm.non_null(args, first)?, args.get::<i64>(first + 1) + i64::from(ELEMENTS));
+    let size = vm.classes[vm.class_of(array.0)].element_kind().map_or(1, size_of_kind);
+    let (from, to) = if is_from_array { (array, (Ref::NULL, address)) } else { ((Ref::NULL, address), array) };
+    copy_swapping(vm, from, to, args.get(3), size)
+}
+
+/// Each side is an object and an offset. The bytes of each value of `size` are reversed.
+fn copy_swapping(vm: &mut Vm, from: (Ref, i64), to: (Ref, i64), bytes: i64, size: u32) -> Flow {
+    let length = length(vm, bytes)?;
+    vm.check_write(to.0, to.1, length)?;
+    let [from, to] = [from, to].map(|(object, offset)| address(object, offset));
     if let Some((from, to)) = heap_address(from, length).zip(heap_address(to, length)) {
         vm.heap.copy(from, to, length);
     } else {
         let bytes = vm.memory(from, length)?.to_vec();
         vm.memory_mut(to, length)?.copy_from_slice(&bytes);
     }
-    if args.count > 5 {
-        vm.memory_mut(to, length)?.chunks_exact_mut(args.get::<u32>(5).max(1) as usize).for_each(<[u8]>::reverse);
+    if size > 1 {
+        vm.memory_mut(to, length)?.chunks_exact_mut(size as usize).for_each(<[u8]>::reverse);
     }
     Ok(Slot::VOID)
 }

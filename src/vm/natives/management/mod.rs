@@ -42,8 +42,8 @@ fn find_for_runtime(method: &str) -> Option<Call> {
         // That of HotSpot's interface, which the JDK only passes on.
         "getVersion" => |vm, _| {
             let version = match vm.version() {
-                ..=8 => "1.2",
-                9..=13 => "2.0",
+                ..=9 => "1.2",
+                10..=13 => "2.0",
                 14..=20 => "3.0",
                 _ => "4.0",
             };
@@ -63,7 +63,7 @@ fn find_for_runtime(method: &str) -> Option<Call> {
         },
         "getVmArguments" => |vm, _| Ok(vm.new_string_array(&vm.config.clone().vm_arguments).into()),
         "getProcessId" => |vm, _| Ok(vm.host.process_id().into()),
-        "getAvailableProcessors" => |vm, _| Ok(vm.host.processors().into()),
+        "getAvailableProcessors" => |vm, _| Ok(vm.processors().into()),
         "getUptime" => |vm, _| Ok(long(vm.uptime().as_millis() as u64)),
         "getStartupTime" => |vm, _| Ok(long((vm.nanos_since_1970() - vm.uptime().as_nanos() as u64) / 1_000_000)),
         "getTotalClassCount" => |vm, _| Ok(long(classes(vm).count() as u64)),
