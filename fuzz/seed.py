@@ -50,7 +50,7 @@ def save(target: str, inputs: list[bytes]) -> None:
 
 def compiled(sources: list[Path], *options: str) -> list[bytes]:
     with tempfile.TemporaryDirectory() as out:
-        subprocess.run(["javac", "-nowarn", "-d", out, *options, *sources], check=True, capture_output=True)
+        subprocess.run(["javac", "-J-XX:TieredStopAtLevel=1", "-nowarn", "-d", out, *options, *sources], check=True, capture_output=True)
         return [path.read_bytes() for path in Path(out).rglob("*.class")]
 
 
@@ -86,9 +86,10 @@ def image(name: list[str], content: bytes, compressor: str = "") -> bytes:
 
 
 def main() -> None:
-    mains = sorted(ROOT.glob("samples/*/app/Main.java"))
+    # A sample with more units needs its own order of compiling.
+    mains = sorted(path for path in ROOT.glob("samples/*/app/Main.java") if len([*path.parents[1].iterdir()]) == 1)
     subjects = sorted(ROOT.glob("tests/verifier/subjects/*.java"))
-    classes = [each for main in mains for each in compiled(sorted(main.parent.glob("*.java")), "-g")]
+    classes = [each for main in mains for each in compiled(sorted(main.parent.rglob("*.java")), "-g")]
     classes += compiled([*subjects, ROOT / "tests/inspect/subjects/Everything.java"], "-g", "-parameters")
     old = compiled([path for path in subjects if path.stem in ("Base", "Classic")], "--release", "8")
     for target in ("class_file", "explorer", "verifier", "bytecode"):

@@ -71,7 +71,9 @@ impl Project {
         match try_launch(jdk, &words.iter().map(String::as_str).collect::<Vec<_>>(), &environment) {
             Err(error) => {
                 assert_eq!(java.code, Some(error.exit_code().into()), "{context}{error}");
-                for line in error.to_string().lines().filter(|line| !line.starts_with('[')) {
+                for line in
+                    error.to_string().lines().filter(|line| !line.starts_with('[') && !line.starts_with("classwalk:"))
+                {
                     assert!(java.stdout.lines().chain(java.stderr.lines()).any(|its| its == line), "{context}{error}");
                 }
             }

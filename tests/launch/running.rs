@@ -183,7 +183,7 @@ fn a_broken_manifest_is_refused_as_by_java_and_the_cause_is_named() {
         ("\u{FEFF}Main-Class: Main\r\n", "-jar", "starts with a byte-order mark"),
         ("Main-Class: Main\nLauncher-Agent-Class: \n", "-jar", ""),
         ("garbage\nPremain-Class: Main$Agent\n", "-javaagent:", "\"garbage\" lacks the form"),
-        ("Premain-Class: \n", "-javaagent:", ""),
+        ("Main-Class: Main\nPremain-Class: \n", "-javaagent:", ""),
         ("Premain-Class: Main$Agent ", "-javaagent:", ""),
         ("Main-Class: Main\nLauncher-Agent-Class: Absent\n", "-jar", ""),
     ] {

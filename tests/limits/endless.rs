@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{assert_ends, capped_after, capped_on, support};
+use crate::{assert_ends, capped, capped_after, capped_on, support};
 
 pub const ENDLESS: &str = r#"import java.util.*;
 import java.util.concurrent.*;
@@ -25,6 +25,7 @@ public class Main {
             case "objects": for (Object[] chain = null; ; ) chain = new Object[] {chain};
             case "buffers": while (true) kept.add(java.nio.ByteBuffer.allocateDirect(1 << 20));
             case "all-threads": while (true) start(go::acquireUninterruptibly);
+            case "heap": System.out.println(Runtime.getRuntime().maxMemory() >> 20); break;
             case "loaders": while (true) new ClassLoader() {};
             case "classes":
                 // An empty class A, with an attribute of 4 MiB.
@@ -56,6 +57,18 @@ fn the_program_gets_the_error_that_java_defines() {
     ] {
         assert_ends(&mut capped_on(ENDLESS, &format!("trace -Xmx64m Main {kind}")), 1, error);
         assert_ends(&mut capped_on(ENDLESS, &format!("debug --batch -x continue -Xmx64m Main {kind}")), 0, error);
+    }
+}
+
+#[test]
+fn the_heap_has_at_most_3_gib() {
+    assert_ends(&mut capped_on(ENDLESS, "trace -Xmx8g Main heap"), 0, "3072\n");
+}
+
+#[test]
+fn a_file_of_options_or_a_source_that_has_no_end_is_refused() {
+    for words in ["trace @/dev/zero", "trace --source 17 /dev/zero"] {
+        assert_ends(&mut capped(words), 1, "it is over the limit of 16 MiB");
     }
 }
 

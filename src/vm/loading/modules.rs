@@ -66,7 +66,7 @@ impl Vm {
     /// Why the loader cannot have such a module.
     pub(in crate::vm) fn module_conflict(&self, loader: LoaderId, name: Symbol, packages: &[Symbol]) -> Option<String> {
         // The JDK checks the boot layer itself.
-        let definer = Some(&self.loaders[loader]).filter(|_| self.boot_path.has_module_system)?;
+        let definer = self.boot_path.has_module_system.then_some(&self.loaders[loader])?;
         if self.modules.iter().any(|module| module.loader == loader && module.name == Some(name)) {
             return Some(format!("Module {name} is already defined"));
         }
