@@ -61,7 +61,7 @@ impl Runner {
         vm.host = Host::new(Console::Captured);
         vm.host.type_input(bytes);
         vm.host.close_input();
-        if bytes.len() % 4 == 0 {
+        if bytes.len().is_multiple_of(4) {
             let stepping = Stepping { thread: ThreadId::MAIN, scope: Scope::Application, deepest: None };
             vm.set_watch(Watch { stepping: Some(stepping), ..Watch::default() });
         }

@@ -177,6 +177,9 @@ impl Init {
     }
 
     fn mark_erroneous(&self, vm: &mut Vm) -> Step {
+        // Whoever finds it erroneous is told the cause, and making its summary takes a few calls.
+        const TICKS_FOR_THE_SUMMARY: u64 = 1000;
+        vm.scheduler.switch_at = vm.scheduler.switch_at.max(vm.tick + TICKS_FOR_THE_SUMMARY);
         vm.settle_initialization(self.class, State::Erroneous);
         Step::Fail
     }
