@@ -101,7 +101,7 @@ impl Host {
         }
         let answer = live(&mut world.os)?;
         if has_clones {
-            let bytes = postcard::to_stdvec(&answer).expect("an answer is plain data");
+            let bytes = postcard::to_vec(&answer).expect("an answer is plain data");
             world.journal.append(&(bytes.len() as u64).to_le_bytes());
             world.journal.append(&bytes);
             self.position = world.journal.length();

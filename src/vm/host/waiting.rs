@@ -66,7 +66,7 @@ impl Host {
         const GRACE: Timespec = Timespec { tv_sec: 0, tv_nsec: 40_000_000 };
         let [answer] = self.create(FileType::Fifo, || {
             let (reader, mut writer) = std::io::pipe().map_err(os_error)?;
-            let answer = move || writer.write_all(&postcard::to_stdvec(&work()).expect("an answer is plain data"));
+            let answer = move || writer.write_all(&postcard::to_vec(&work()).expect("an answer is plain data"));
             std::thread::Builder::new().spawn(answer).map_err(os_error)?;
             rustix::io::retry_on_intr(|| {
                 rustix::event::poll(&mut [PollFd::new(&reader, PollFlags::empty())], Some(&GRACE))
