@@ -119,6 +119,7 @@ fn the_manual_and_the_man_page_have_every_option() {
     let classwalk = |words: &[&str]| support::stdout(Command::new(env!("CARGO_BIN_EXE_classwalk")).args(words));
     let manual = String::from_iter(pages().iter().map(|page| fs::read_to_string(page).unwrap()));
     let (man, completions) = (classwalk(&["man"]).replace("\\-", "-"), classwalk(&["completions", "bash"]));
+    assert_eq!(classwalk(&["--version"]).trim(), concat!("classwalk ", env!("CARGO_PKG_VERSION")));
     assert_eq!(classwalk(&["help"]), classwalk(&["--help"]));
     let options = Regex::new(r"(?m)^ {2,6}(?:-\w, )?(--[a-z-]+)").unwrap();
     for subcommand in ["debug", "trace", "check", "inspect"] {

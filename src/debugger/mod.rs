@@ -40,7 +40,7 @@ use self::transcript::Transcript;
 use crate::report::deadlock::Wait;
 use crate::report::search_path::Scanner;
 use crate::report::{Filter, Pattern, words};
-use crate::vm::event::{Event, Kinds, Trigger};
+use crate::vm::event::{Event, Kinds};
 use crate::vm::ids::{ClassId, ThreadId};
 use crate::vm::{End, Vm};
 
@@ -266,11 +266,10 @@ impl Session {
         self.at.moment
     }
 
-    /// Whether the run has failed before any of the main class's code ran, as it does if there is no such class.
+    /// Whether the run has failed before the launcher had a main class to run.
     pub fn has_failed_to_launch(&self) -> bool {
-        let mut events = self.timeline.so_far().iter().chain(self.timeline.to_come());
-        let has_begun = |event: &Event| event.cause.trigger == Trigger::MainClass && event.detail.kind() == Kinds::INIT;
-        self.latest().end().is_some_and(|end| *end != End::Exited(0)) && !events.any(has_begun)
+        let vm = self.latest();
+        vm.end().is_some_and(|end| *end != End::Exited(0)) && !vm.has_main_class
     }
 
     /// The `seq` of the furthest event that the run has come to.

@@ -75,7 +75,9 @@ pub fn debug(terminal: &mut Terminal, session: Session, setting: Setting) -> io:
         if input.is_none() && !app.is_busy() && !app.session.warm_up() {
             input = terminal.input(None)?;
         }
-        if let Some(input) = input {
+        if input.as_ref().is_some_and(|input| terminal.forces_quit(input)) {
+            return Ok(app.session);
+        } else if let Some(input) = input {
             let was_busy = app.is_busy();
             app.handle(&input);
             is_stale = was_busy || !app.is_busy();

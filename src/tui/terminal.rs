@@ -110,6 +110,12 @@ impl Terminal {
         }))
     }
 
+    /// Whether it must quit whatever is open, since a prompt that would take the key cannot be seen.
+    pub fn forces_quit(&self, input: &Event) -> bool {
+        self.is_too_small
+            && matches!(*input, Event::Key(key) if matches!(keys::bound::<()>(&[], key), Some(Action::Quit)))
+    }
+
     /// Ctrl-Z, which a terminal in raw mode does not turn into the signal.
     pub fn suspend(&mut self) -> io::Result<()> {
         Ok(rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?)

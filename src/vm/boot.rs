@@ -121,8 +121,8 @@ const LAUNCH: &[Line] = &[
         let announce = |vm: &mut Vm, outcome: Outcome| Ok(outcome.inspect_err(|_| vm.complain(LAUNCHER_FAILED))?);
         Ok(Some(vm.static_call(LAUNCHER_HELPER, "checkAndLoadMain", &arguments)?.then(announce)))
     },
-    |_, script| {
-        script.kept[0] = script.result.to();
+    |vm, script| {
+        (script.kept[0], vm.has_main_class) = (script.result.to(), true);
         Ok(None)
     },
     |vm, script| {

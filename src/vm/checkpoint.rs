@@ -23,7 +23,7 @@ impl Vm {
         let _charge = ledger.charge(SUNDRIES + stacks.sum::<usize>() + self.classes.len() * 128);
         let tick = self.tick;
         let saved = save_fields!(self, ledger, Vm {
-            cloned: config threads current tick host notices end watch interned collector scheduler boot_path
+            cloned: config threads current tick host notices has_main_class end watch interned collector scheduler boot_path
                 constraints log_file agents reentries permitted_uses specializations known natives;
             saved: classes methods fields resolutions loaders modules events heap code;
         });

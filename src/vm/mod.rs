@@ -68,6 +68,8 @@ pub struct Vm {
     pub host: Host,
     /// Where the run may have begun to differ from HotSpot's.
     pub notices: Vec<Notice>,
+    /// Whether the launcher has found it, with its `main`.
+    pub has_main_class: bool,
     end: Option<End>,
     watch: Watch,
     heap: Heap,
@@ -113,6 +115,7 @@ impl Vm {
             events: Events::default(),
             host: Host::new(console),
             notices: Vec::new(),
+            has_main_class: false,
             end: None,
             watch: Watch::default(),
             heap: Heap::new(config.max_heap.unwrap_or(heap::LARGEST_HEAP)).map_err(Error::Heap)?,

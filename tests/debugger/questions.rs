@@ -154,5 +154,5 @@ fn why_tells_how_a_static_came_by_its_value() {
     ];
     let commands = "c; why Nulls.early; why never; why Nulls.unrun; why MOST; why Idle.lock";
     assert_says(&debug("Nulls", source, commands), &expected);
-    assert_in_order(&debug("Nulls", source, "c; why Nulls.none").stderr, &["Nulls has no static field none"]);
+    assert_says(&debug("Nulls", source, "c; why Nulls.none"), &["Nulls has no static field none", "is not loaded"]);
 }

@@ -134,3 +134,14 @@ fn a_package_cannot_lead_a_source_s_copy_out_of_the_cache() {
         assert_eq!(files.count(), 1, "{package}");
     }
 }
+
+#[test]
+fn a_reader_that_has_gone_is_no_failure() {
+    let inspections = ["inspect java.lang.String", "inspect --format json java.lang.String"];
+    for words in inspections.into_iter().chain(["debug --batch -x bt Main", "man", "completions bash", "help"]) {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let outcome = support::run(capped_on(LATE, words).stdout(writer));
+        assert_eq!((outcome.code, &*outcome.stderr), (Some(0), ""), "{words}");
+    }
+}

@@ -23,7 +23,9 @@ fn debug(size: (u16, u16), source: &str, arguments: &[&str]) -> Pty {
 #[test]
 fn a_tiny_window_says_so_and_can_be_left() {
     let mut pty = debug((20, 5), ENDLESS, &["recursion"]);
-    pty.see("too").see("small").resize(1, 1).resize(80, 24).see(OPENED).resize(20, 5).see("small");
+    pty.see("too").see("small").resize(1, 1).resize(80, 24).see(OPENED);
+    // An open prompt does not get the key.
+    pty.press(":where").see(":where").resize(20, 5).see("small");
     assert!(pty.press("q").ends_cleanly().success());
 }
 

@@ -39,12 +39,17 @@ public class Main {
 const MANIFEST: &str = "Premain-Class: Main\nCan-Retransform-Classes: true\n";
 
 /// The jar holds only the manifest: the agent's class is on the class path.
-fn with_agent(manifest: &str, options: &[&str]) -> Outcome {
+fn agent_jar(manifest: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     let mut jar = zip::ZipWriter::new(File::create(folder.path().join("agent.jar")).unwrap());
     jar.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default()).unwrap();
     jar.write_all(manifest.as_bytes()).unwrap();
     jar.finish().unwrap();
+    folder
+}
+
+fn with_agent(manifest: &str, options: &[&str]) -> Outcome {
+    let folder = agent_jar(manifest);
     fs::write(folder.path().join("text.jar"), MANIFEST).unwrap();
     run(trace_source(options, MAIN).current_dir(&folder))
 }
@@ -89,4 +94,18 @@ fn an_agent_that_cannot_start_ends_the_run_as_on_hotspot() {
             "FATAL ERROR"
         }));
     }
+}
+
+#[test]
+fn a_main_class_that_an_agent_has_initialised_counts_as_launched() {
+    const FAILING: &str = "public class Main {
+        public static void premain(String how) {}
+        public static void main(String[] args) { System.exit(3); }
+    }";
+    let (jdk, folder) = (crate::support::newest_jdk(), agent_jar("Premain-Class: Main\n"));
+    let mut debug = std::process::Command::new(env!("CARGO_BIN_EXE_classwalk"));
+    debug.args(["--batch", "-x", "continue", "-javaagent:agent.jar", "-cp"]);
+    debug.arg(crate::support::compile(jdk, &[("Main.java", FAILING)])).arg("Main");
+    let outcome = run(debug.env("JAVA_HOME", &jdk.home).current_dir(&folder));
+    assert_eq!((outcome.code, outcome.stdout.contains("exit code 3")), (Some(0), true), "{}", outcome.stdout);
 }

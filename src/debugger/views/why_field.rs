@@ -35,8 +35,12 @@ impl Session {
             return Ok(Some(self.why_not_loaded(class)));
         }
         let class = names::class(vm, &format!("{owner}{loader}"))?;
-        let lacks = || Error::Missing(format!("{} has no static field {name}", words::class(vm, class)));
-        Ok(Some(self.why_field(names::static_field(vm, class, name).ok_or_else(lacks)?)))
+        if let Some(field) = names::static_field(vm, class, name) {
+            return Ok(Some(self.why_field(field)));
+        }
+        // It may be meant as a nested class.
+        let lacks = format!("{} has no static field {}", words::class(vm, class), words::printable(name));
+        Ok(Some([vec![Row::of(Tone::Failed, lacks)], self.why_not_loaded(names::name(self, text)?)].concat()))
     }
 
     fn why_field(&self, id: FieldId) -> Vec<Row> {

@@ -98,7 +98,9 @@ pub fn explore(terminal: &mut Terminal, exploration: Exploration) -> io::Result<
                 input => break input,
             }
         };
-        match input.and_then(|input| explorer.handle(&input)) {
+        match input
+            .and_then(|input| if terminal.forces_quit(&input) { Some(Action::Quit) } else { explorer.handle(&input) })
+        {
             Some(Action::Quit) => return Ok(()),
             Some(Action::Copy) => terminal.copy(&explorer.copy())?,
             Some(Action::Suspend) => terminal.suspend()?,

@@ -3,6 +3,7 @@
 //! Invariants, which the translator and the slow path keep and which make [`Cpu`] sound:
 //! - an operation's fields hold what its handler takes them for; a slot lies below the frame size in its method's
 //!   header, and a jump lands on an operation of the same form;
+//! - a handler that names the next operation's names the right one, which `pairs` sees to;
 //! - no form ends in an operation that goes on to the next;
 //! - a frame has all its slots, which `admit` and `Vm::enter` see to; and a frame without flags was pushed by the
 //!   call that the frame below it is at.
