@@ -114,7 +114,7 @@ pub(super) use save_fields;
 #[inline]
 pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
     const LARGE: usize = 512 << 10;
-    const AMPLE: usize = 64 << 20;
+    const AMPLE: usize = 24 << 20;
     let wanted = items.len() + more;
     if wanted > items.capacity() && wanted * size_of::<T>() > LARGE {
         items.reserve(wanted.max(AMPLE / size_of::<T>()) - items.len());
