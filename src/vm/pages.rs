@@ -113,8 +113,8 @@ pub(super) use save_fields;
 /// Address space that is never touched does not.
 #[inline]
 pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
-    const LARGE: usize = 512 << 10;
-    const AMPLE: usize = 24 << 20;
+    const LARGE: usize = 1 << 20;
+    const AMPLE: usize = 40 << 20;
     let wanted = items.len() + more;
     if wanted > items.capacity() && wanted * size_of::<T>() > LARGE {
         items.reserve(wanted.max(AMPLE / size_of::<T>()) - items.len());
